@@ -17,7 +17,7 @@ from pathlib import Path
 import numpy as np
 
 from peakfinder.comments.audience import audience_peaks
-from peakfinder.times import parse_time
+from peakfinder.io.times import parse_time
 
 K, DROPPED_BINS, CHANCE = 3, 3, 0.5
 

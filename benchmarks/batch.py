@@ -18,7 +18,7 @@ from praat_baseline import praat_features
 from timing import PEAKFINDER, whole_process
 
 from peakfinder.audio import open_recording
-from peakfinder.export.captions import Cue, srt
+from peakfinder.export.captions import Caption, srt
 
 SECONDS, RATE, STRETCHES = 180, 48_000, 8
 
@@ -33,7 +33,9 @@ def make_inputs(speech: Path, folder: Path, count: int) -> list[Path]:
             soundfile.write(path, reading.excerpt(start, start + SECONDS, RATE), RATE, "PCM_16")
         else:
             path.hardlink_to(paths[number % STRETCHES])
-        cues = (Cue(c.start / 1000 - start, c.end / 1000 - start, c.plaintext) for c in captions)
+        cues = (
+            Caption(c.start / 1000 - start, c.end / 1000 - start, c.plaintext) for c in captions
+        )
         inside = srt(cue for cue in cues if cue.start >= 0 and cue.end <= SECONDS)
         path.with_suffix(".srt").write_text(inside, encoding="utf-8")
     return paths

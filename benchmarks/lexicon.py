@@ -14,11 +14,11 @@ import numpy as np
 import pandas as pd
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
+from peakfinder.core import Words
+from peakfinder.errors import InputError
 from peakfinder.lexicon import affect_intensity, rate_words
 from peakfinder.lexicon.choice import load_lexicon
 from peakfinder.lexicon.ratings import shipped_languages, shipped_lexicon
-from peakfinder.messages import InputError
-from peakfinder.timeline import Words
 
 GLASGOW = Path("word_norms", "glasgow_norms.csv")
 

@@ -16,12 +16,12 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "recipes"))
 
 import ranker as recipe
 
-from peakfinder.corpora import emodb
+from peakfinder.core import Span
+from peakfinder.evaluation.corpora import emodb
 from peakfinder.evaluation.matching import count_hits, window_labels
 from peakfinder.ranking.additive import Additive
 from peakfinder.ranking.finding import summits
 from peakfinder.ranking.picking import top_windows
-from peakfinder.timeline import Span
 
 
 def report(name: str, trials: Iterable[tuple[Additive, recipe.Example]], pick=summits) -> None:

@@ -13,10 +13,10 @@ from pathlib import Path
 
 import numpy as np
 
-from peakfinder.episodes import load_episode
+from peakfinder.analysis.pipeline import load_episode
+from peakfinder.core import FRAMES_PER_CEPSTRUM, Contours, Episode, WindowGrid, Words, frame_at
 from peakfinder.ranking import find_peaks
 from peakfinder.settings import Settings
-from peakfinder.timeline import FRAMES_PER_CEPSTRUM, Contours, Episode, WindowGrid, Words, frame_at
 
 _SECONDS = 180  # of each recording at a time
 

@@ -64,7 +64,7 @@ def word_error_rate(truth: str, heard: str) -> float:
 
 
 def compare_speed(audio: Path, truth: str, whisper: str, peers: list[str], scratch: Path) -> None:
-    from peakfinder.transcripts.recognition.checkpoints import loadable, named_checkpoint
+    from peakfinder.analysis.recognition.checkpoints import loadable, named_checkpoint
 
     result, minutes = scratch / "heard.json", soundfile.info(audio).duration / 60
     print(

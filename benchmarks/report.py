@@ -13,7 +13,7 @@ import soundfile
 from timing import PEAKFINDER, whole_process
 
 from peakfinder.audio import open_recording
-from peakfinder.export.captions import Cue, webvtt
+from peakfinder.export.captions import Caption, webvtt
 
 SECONDS, RATE, SPEAKERS = 3 * 3600, 16_000, 12
 
@@ -32,7 +32,7 @@ def make_inputs(speech: Path, folder: Path) -> None:
         for shift in (repeat * reading.duration for repeat in range(repeats))
         for each in captions
     ]
-    named = (Cue(*cue, f"Speaker {row // 20 % SPEAKERS + 1}") for row, cue in enumerate(cues))
+    named = (Caption(*cue, f"Speaker {row // 20 % SPEAKERS + 1}") for row, cue in enumerate(cues))
     (folder / "long.vtt").write_text(webvtt(named), encoding="utf-8")
 
 

@@ -17,14 +17,14 @@ _HOMES = {
     "evaluate": "evaluation.experiments",
     "train": "evaluation.experiments",
     "copy_sample": "sample",
-    "clear_cache": "cache",
+    "clear_cache": "io.cache",
     "Settings": "settings",
-    "Contours": "timeline",
-    "Findings": "timeline",
-    "Peak": "timeline",
-    "WindowGrid": "timeline",
-    "Words": "timeline",
-    "InputError": "messages",
+    "Contours": "core",
+    "Findings": "core",
+    "Peak": "core",
+    "WindowGrid": "core",
+    "Words": "core",
+    "InputError": "errors",
 }
 __all__ = list(_HOMES)
 

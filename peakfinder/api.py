@@ -6,13 +6,15 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 from peakfinder import __version__
-from peakfinder.episodes import Audio, Transcript, load_episode, open_inputs, timed_words
-from peakfinder.export.tabular import check_table_format, write_table
-from peakfinder.features import rows
-from peakfinder.files import PathLike, all_or_none, check_folder, check_outputs, replacing
-from peakfinder.messages import InputError, note
+from peakfinder.analysis.pipeline import Audio, Transcript, load_episode, open_inputs, timed_words
+from peakfinder.core import Episode, Findings, Table, WindowGrid
+from peakfinder.errors import InputError
+from peakfinder.features import extraction
+from peakfinder.io.files import PathLike
+from peakfinder.io.notes import note
+from peakfinder.io.output import check_folder, check_outputs, replacing
+from peakfinder.io.tables.writing import check_table_format, write_table
 from peakfinder.settings import Settings
-from peakfinder.timeline import Episode, Findings, Table, WindowGrid
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -20,7 +22,6 @@ if TYPE_CHECKING:
     from peakfinder.ranking.model import Model
 
 
-@all_or_none()
 def find(
     audio: Audio | Transcript | None = None,
     transcript: Transcript | None = None,
@@ -131,7 +132,6 @@ def extract(
     return frame
 
 
-@all_or_none()
 def extract_table(
     audio: Audio | Transcript | None,
     transcript: Transcript | None,
@@ -157,11 +157,15 @@ def extract_table(
 
     episode = load_episode(recording, transcript, settings)
     if per == "window":
-        table = rows.window_rows(
+        table = extraction.window_rows(
             episode, WindowGrid(episode.duration, settings.window, settings.hop)
         )
     else:
-        table = rows.utterance_rows(episode) if per == "utterance" else rows.frame_rows(episode)
+        table = (
+            extraction.utterance_rows(episode)
+            if per == "utterance"
+            else extraction.frame_rows(episode)
+        )
     used = _record(episode, settings)
     if output is not None:
         write_table(table, output)
@@ -218,7 +222,7 @@ def words_table(
     check_outputs([output], [*(recording.paths if recording else ()), transcript])
     if output is not None:
         check_table_format(output)
-    table = rows.word_rows(timed_words(transcript, recording, settings))
+    table = extraction.word_rows(timed_words(transcript, recording, settings))
     if output is not None:
         write_table(table, output)
     return table

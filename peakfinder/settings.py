@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from math import isfinite
 
-from peakfinder.files import PathLike
-from peakfinder.messages import InputError
-from peakfinder.timeline import WindowGrid
+from peakfinder.core import WindowGrid
+from peakfinder.errors import InputError
+from peakfinder.io.files import PathLike
 
 _FLOORS_HZ = (30, 1000)
 _CEILINGS_HZ = (100, 3000)

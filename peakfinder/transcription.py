@@ -2,13 +2,14 @@
 
 from typing import Any
 
-from peakfinder import prosody
+from peakfinder.analysis import prosody
+from peakfinder.analysis.recognition import recognise, require_whisper
 from peakfinder.audio import open_recording
+from peakfinder.core import Words
 from peakfinder.export.transcript import check_transcript_format, write_transcript
-from peakfinder.files import PathLike, check_outputs
+from peakfinder.io.files import PathLike
+from peakfinder.io.output import check_outputs
 from peakfinder.settings import Settings
-from peakfinder.timeline import Words
-from peakfinder.transcripts.recognition import recognise, require_whisper
 
 
 def transcribe(

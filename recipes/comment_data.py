@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from peakfinder.text import read_json
+from peakfinder.io.text import read_json
 
 _OPINIONS = {"negative": -1.0, "neutral": 0.0, "positive": 1.0}
 # Model-labelled: each emotion's height on the circumplex of affect, from -1 to 1.

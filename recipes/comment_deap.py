@@ -26,7 +26,7 @@ from peakfinder.comments.fitting import Run
 from peakfinder.comments.model import choose_device
 from peakfinder.comments.options import OBJECTIVES
 from peakfinder.export.plot import write_figure
-from peakfinder.export.tabular import write_table
+from peakfinder.io.tables.writing import write_table
 
 DIMENSIONS = ["valence", "arousal"]
 _PAPER_SIZE = 120, 82, 31_481

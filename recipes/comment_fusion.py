@@ -17,7 +17,7 @@ import numpy as np
 import pandas as pd
 
 from peakfinder.comments.fusion import fuse
-from peakfinder.messages import InputError
+from peakfinder.errors import InputError
 
 PRINTED = pd.DataFrame(
     [

@@ -9,9 +9,8 @@ from empath import Empath
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
 from peakfinder.comments.tokens import tokens
-from peakfinder.messages import InputError
-from peakfinder.tables import read_table
-from peakfinder.text import quoted
+from peakfinder.errors import InputError, quoted
+from peakfinder.io.tables.reading import read_table
 
 # LIWC2015's headings, then LIWC-22's. LIWC2015 renames the columns of a CSV to "Source (B)".
 _LIWC = {"tone": (), "anger": ("emo_anger",), "anx": ("emo_anx",), "sad": ("emo_sad",)}

@@ -16,8 +16,8 @@ import pandas as pd
 from comment_experiments import show
 from scipy.stats import ttest_ind
 
-from peakfinder.messages import InputError
-from peakfinder.tables import read_table
+from peakfinder.errors import InputError
+from peakfinder.io.tables.reading import read_table
 
 _TABLES = {"valence": 3, "arousal": 4}
 _LEVEL = 0.01  # the paper's; the p-values that it calls significant are all above it

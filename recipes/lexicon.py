@@ -21,13 +21,14 @@ from lexicon_fitting import bags, fit_words, kernel, kernel_features, one_each
 from scipy import sparse
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from peakfinder.files import data_folder, replacing
+from peakfinder.errors import InputError
+from peakfinder.io.files import data_folder
+from peakfinder.io.output import replacing
+from peakfinder.io.text import read_text
 from peakfinder.lexicon import affect_intensity
 from peakfinder.lexicon.language import language_code
 from peakfinder.lexicon.ratings import SHIPPED, shipped_languages, shipped_lexicon
 from peakfinder.lexicon.spelling import plain
-from peakfinder.messages import InputError
-from peakfinder.text import read_text
 
 ENGLISH_FORMS, OTHER_FORMS = 64_000, 70_000  # compounding languages need more
 COMMON = 20_000  # the English words that the encoders know well

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from peakfinder.files import replacing
+from peakfinder.io.output import replacing
 
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 TRANSLATING = "sentence-transformers/LaBSE"

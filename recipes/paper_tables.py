@@ -5,8 +5,9 @@ from pathlib import Path
 
 import click
 
+from peakfinder.errors import InputError
 from peakfinder.evaluation.results import Evaluation, markdown
-from peakfinder.messages import InputError, logger
+from peakfinder.io.notes import logger
 
 FOLDER = click.Path(path_type=Path)
 root = click.argument("root", type=FOLDER, required=False)

@@ -16,15 +16,15 @@ import numpy as np
 from ranker_episodes import CONDITIONS, passages, spliced, subdued, with_passage
 from ranker_meetings import flattened
 
-from peakfinder.corpora import emodb, icsi
-from peakfinder.episodes import load_episode
+from peakfinder.analysis.pipeline import load_episode
+from peakfinder.core import Episode, Span, WindowGrid
+from peakfinder.evaluation.corpora import emodb, icsi
 from peakfinder.evaluation.matching import window_labels
 from peakfinder.features.cues import COLUMNS, measure_cues
 from peakfinder.features.sets import as_matrix
 from peakfinder.ranking.additive import Additive
 from peakfinder.ranking.model import SHIPPED, Model
 from peakfinder.settings import Settings
-from peakfinder.timeline import Episode, Span, WindowGrid
 
 # A man and a woman each. A fold holds out one pair, a fifth of the meetings and of the passages.
 PAIRS = (("03", "08"), ("10", "09"), ("11", "13"), ("12", "14"), ("15", "16"))

@@ -8,12 +8,12 @@ from pathlib import Path
 import numpy as np
 import ranker_sounds as sounds
 
-from peakfinder.corpora.emodb import AROUSED, NEUTRAL, RATE, Clip
-from peakfinder.episodes import load_episode
+from peakfinder.analysis.pipeline import load_episode
+from peakfinder.analysis.speakers.ticks import tick_at
+from peakfinder.core import FRAMES_PER_CEPSTRUM, Episode, Span, Words, frame_at
+from peakfinder.evaluation.corpora.emodb import AROUSED, NEUTRAL, RATE, Clip
 from peakfinder.lexicon import rate_words
-from peakfinder.prosody.ticks import tick_at
 from peakfinder.settings import Settings
-from peakfinder.timeline import FRAMES_PER_CEPSTRUM, Episode, Span, Words, frame_at
 
 CONDITIONS = ("as recorded", "level-normalised", "disturbed", "two named", "two unnamed")
 _LEVEL = 0.03

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from peakfinder.prosody.mix import mixed
-from peakfinder.prosody.speakers import groups
-from peakfinder.timeline import Episode
+from peakfinder.analysis.mix import mixed
+from peakfinder.core import Episode
+from peakfinder.core.series import groups
 
 _COMMON_HZ = 140.0
 _SHORTEST = 0.2  # seconds that a sentence must have to itself, or a captioner would not hear it

@@ -6,7 +6,7 @@ Each maker takes a random generator and a length in seconds, and gives mono samp
 import numpy as np
 from scipy import signal
 
-from peakfinder.corpora.emodb import RATE
+from peakfinder.evaluation.corpora.emodb import RATE
 
 
 def rms(sound: np.ndarray) -> float:

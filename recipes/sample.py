@@ -15,7 +15,7 @@ from huggingface_hub import hf_hub_download
 from parselmouth.praat import call
 from piper import PiperVoice, SynthesisConfig
 
-from peakfinder.export.captions import Cue, srt
+from peakfinder.export.captions import Caption, srt
 
 VOICES = {"Host": "john", "Guest": "ljspeech"}
 RATE = 22_050  # both voices'
@@ -95,7 +95,7 @@ def main(folder: Path) -> None:
     voices = {speaker: load_voice(name) for speaker, name in VOICES.items()}
     random = np.random.default_rng(0)
     pieces: list[np.ndarray] = []
-    cues: list[Cue] = []
+    cues: list[Caption] = []
     for line in SCRIPT.splitlines():
         speaker, sentence = line.split(": ", 1)
         same_turn = bool(cues) and cues[-1].speaker == speaker
@@ -103,7 +103,7 @@ def main(folder: Path) -> None:
         pieces.append(np.zeros(int(pause * RATE)))
         start = sum(map(len, pieces)) / RATE
         pieces.append(speak(voices[speaker], sentence))
-        cues.append(Cue(start, start + len(pieces[-1]) / RATE, sentence, speaker))
+        cues.append(Caption(start, start + len(pieces[-1]) / RATE, sentence, speaker))
     samples = np.concatenate([*pieces, np.zeros(RATE)])
     samples += random.normal(0, ROOM_RMS, len(samples))
     with soundfile.SoundFile(folder / "interview.ogg", "w", RATE, 1, "VORBIS") as file:

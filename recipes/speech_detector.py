@@ -20,12 +20,13 @@ from scipy.signal import resample_poly
 from sklearn.neural_network import MLPClassifier
 
 import peakfinder
+from peakfinder.analysis.pipeline import load_episode
+from peakfinder.analysis.speakers.speech import NETWORK, movement
+from peakfinder.analysis.speakers.ticks import TICKS_PER_SECOND, ticks_of
 from peakfinder.audio import open_recording
-from peakfinder.corpora import emodb
-from peakfinder.corpora.emodb import RATE
-from peakfinder.episodes import load_episode
-from peakfinder.prosody.speech import NETWORK, movement
-from peakfinder.prosody.ticks import TICKS_PER_SECOND, moving_mean, ticks_of
+from peakfinder.core.series import moving_mean
+from peakfinder.evaluation.corpora import emodb
+from peakfinder.evaluation.corpora.emodb import RATE
 from peakfinder.settings import Settings
 
 _SCENES = 400

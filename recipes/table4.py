@@ -16,12 +16,12 @@ import numpy as np
 import paper_tables
 
 import peakfinder
-from peakfinder.corpora import open_corpus
-from peakfinder.corpora.entries import loaded
+from peakfinder.evaluation.corpora import open_corpus
+from peakfinder.evaluation.corpora.entries import loaded
 from peakfinder.evaluation.experiments import PAPER_RANKERS
-from peakfinder.export.tabular import write_table
+from peakfinder.io.tables.writing import write_table
+from peakfinder.io.text import read_json
 from peakfinder.lexicon.choice import WHISSELL, load_lexicon
-from peakfinder.text import read_json
 
 PAPER = {  # P@3 and R@3
     ("naive-bayes", "acoustic"): (0.01, 0.09),

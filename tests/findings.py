@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from peakfinder.timeline import Episode, Findings, Peak, WindowGrid
+from peakfinder.core import Episode, Findings, Peak, WindowGrid
 
 AWKWARD = 'She said "déjà vu", <b>twice</b> & left\nfor 東京 --> {\\an8}home'
 PEAKS = (

@@ -9,7 +9,7 @@ import pytest
 import soundfile
 
 import peakfinder
-from peakfinder.episodes import load_episode
+from peakfinder.analysis.pipeline import load_episode
 from peakfinder.settings import Settings
 from tests.voices import syllables
 

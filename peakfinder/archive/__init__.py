@@ -6,14 +6,16 @@ from typing import Any
 
 from peakfinder.archive.job import Job, Outcome, run
 from peakfinder.archive.ledger import Ledger
+from peakfinder.archive.pairing import RESULT_NAMES, RESULTS, Pairing, pair_files, visible_files
 from peakfinder.archive.summary import INDEX, write_summary
 from peakfinder.archive.workers import Outcomes, in_processes, on_cluster
-from peakfinder.cache import content_hash
+from peakfinder.errors import InputError, require_extra
 from peakfinder.export.labels import one_line
-from peakfinder.files import PathLike
+from peakfinder.io.cache import content_hash
+from peakfinder.io.files import PathLike
+from peakfinder.io.notes import logger, note
+from peakfinder.io.progress import progress
 from peakfinder.lexicon.language import check_language
-from peakfinder.messages import InputError, logger, note, progress, require_extra
-from peakfinder.pairing import RESULT_NAMES, RESULTS, Pairing, pair_files, visible_files
 from peakfinder.settings import Settings
 
 __all__ = ["Outcome", "batch"]
@@ -103,7 +105,7 @@ def _check(
     if scheduler is not None:
         require_extra("cluster", "dask", "distributed", purpose="--scheduler")
     elif settings.transcribe:
-        from peakfinder.transcripts.recognition import require_whisper
+        from peakfinder.analysis.recognition import require_whisper
 
         require_whisper(None)
 
@@ -134,7 +136,7 @@ def _print_pairing(pairing: Pairing, folder: Path) -> None:
 
 
 def _outcomes(todo: list[Job], jobs: int | None, scheduler: str | None) -> Outcomes:
-    from peakfinder.prosody.blocks import cores
+    from peakfinder.io.parallel import cores
 
     # Whisper fills all the cores by itself.
     recognising = any(job.settings["transcribe"] for job in todo)

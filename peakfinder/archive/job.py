@@ -8,10 +8,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from peakfinder.cache import content_hash
-from peakfinder.messages import InputError, logger
+from peakfinder.core import Peak
+from peakfinder.errors import InputError
+from peakfinder.io.cache import content_hash
+from peakfinder.io.notes import logger
 from peakfinder.settings import Settings
-from peakfinder.timeline import Peak
 
 SUFFIXES = {"features": ".csv", "reports": ".html"}  # each kind of extra file has its folder
 
@@ -74,8 +75,8 @@ def failure(job: Job, cause: str) -> Outcome:
 
 
 def _find(job: Job) -> Outcome:
+    from peakfinder.analysis.pipeline import open_inputs
     from peakfinder.api import find
-    from peakfinder.episodes import open_inputs
 
     if (job.extras and not job.output.is_dir()) or not job.media[0].parent.is_dir():
         raise InputError(
@@ -90,8 +91,8 @@ def _find(job: Job) -> Outcome:
     for name in extras.values():
         (job.output / name).parent.mkdir(parents=True, exist_ok=True)
     if "features" in extras:
-        from peakfinder.export.tabular import write_table
-        from peakfinder.features.rows import window_rows
+        from peakfinder.features.extraction import window_rows
+        from peakfinder.io.tables.writing import write_table
 
         write_table(window_rows(findings.episode, findings.grid), job.output / extras["features"])
     if "reports" in extras:

@@ -12,10 +12,10 @@ from pathlib import Path
 
 from peakfinder import __version__
 from peakfinder.archive.job import Job, Outcome
-from peakfinder.cache import content_hash
-from peakfinder.files import replacing
-from peakfinder.pairing import RESULTS
-from peakfinder.timeline import Peak
+from peakfinder.archive.pairing import RESULTS
+from peakfinder.core import Peak
+from peakfinder.io.cache import content_hash
+from peakfinder.io.output import replacing
 
 _FORMAT_VERSION = 1
 

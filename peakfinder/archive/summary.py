@@ -8,9 +8,9 @@ from urllib.parse import quote
 import numpy as np
 
 from peakfinder.archive.job import Outcome
+from peakfinder.archive.pairing import RESULT_NAMES
 from peakfinder.export import peaks_table
-from peakfinder.export.tabular import write_table
-from peakfinder.pairing import RESULT_NAMES
+from peakfinder.io.tables.writing import write_table
 
 PEAKS, INDEX = RESULT_NAMES[:2]
 

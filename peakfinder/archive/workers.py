@@ -9,7 +9,8 @@ from collections.abc import Generator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 
 from peakfinder.archive.job import Job, Outcome, failure, run
-from peakfinder.messages import InputError, note
+from peakfinder.errors import InputError
+from peakfinder.io.notes import note
 
 Outcomes = Generator[Outcome, None, None]
 

@@ -28,7 +28,7 @@ _SPACED = 1 / 16  # the second one's gain; a full sum would cancel some harmonic
 
 
 @dataclass(frozen=True)
-class Voice:
+class ChannelGroup:
     """Channels that carry the same sound, the leading one first."""
 
     channels: tuple[int, ...]
@@ -112,7 +112,7 @@ def _survey(source: Source, count: int) -> _Survey:
     return _Survey(10 * np.log10(np.hstack(levels) + 1e-20), covariance, likeness)
 
 
-def find_voices(source: Source) -> tuple[Voice, ...]:
+def find_voices(source: Source) -> tuple[ChannelGroup, ...]:
     """One voice for ordinary stereo or surround sound, or one for each speaker's channel."""
     for count in _GLIMPSES:
         survey = _survey(source, count)
@@ -149,9 +149,11 @@ def find_voices(source: Source) -> tuple[Voice, ...]:
             return _SPACED
         return -1.0 if survey.covariance[first, other] < -0.3 * full else 1.0
 
-    def voice(*channels: int) -> Voice:
+    def voice(*channels: int) -> ChannelGroup:
         gains = (1.0, *(float(gain(channels[0], each)) for each in channels[1:]))
         heard = energy[list(channels)] * np.square(gains)
-        return Voice(channels, gains, int((heard >= heard[0] * 10 ** (-_LIVE_DB / 10)).sum()))
+        return ChannelGroup(
+            channels, gains, int((heard >= heard[0] * 10 ** (-_LIVE_DB / 10)).sum())
+        )
 
     return tuple(voice(*group) for group in sorted(groups))

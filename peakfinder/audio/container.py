@@ -12,8 +12,8 @@ from av.container import InputContainer
 from av.filter import Graph
 from av.stream import Discard, Disposition, Stream
 
-from peakfinder.messages import InputError
-from peakfinder.timeline import Seconds
+from peakfinder.core import Seconds
+from peakfinder.errors import InputError
 
 # Only formats that hold their own media. Playlists and scripts (hls, concat, dash, sdp ...)
 # would make FFmpeg open other files, or the network.

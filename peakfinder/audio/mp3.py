@@ -20,7 +20,7 @@ from av.container import InputContainer
 from peakfinder.audio.container import bulk_frames
 from peakfinder.audio.pieces import Piece, even_blocks, joined, samples_of, with_channels
 from peakfinder.audio.source import check_duration, note_cut_short, note_damage
-from peakfinder.timeline import Seconds
+from peakfinder.core import Seconds
 
 # The layer III header of ISO 11172-3 and 13818-3. Its second byte names MPEG 1, 2 or 2.5.
 _RATES = {0xFA: (44100, 48000, 32000), 0xF2: (22050, 24000, 16000), 0xE2: (11025, 12000, 8000)}

@@ -14,7 +14,8 @@ import soundfile
 from numpy.typing import ArrayLike
 
 from peakfinder.audio.source import BLOCK, Source, as_float, note_cut_short
-from peakfinder.messages import InputError, note
+from peakfinder.errors import InputError
+from peakfinder.io.notes import note
 
 _SAMPLE_BYTES = {
     **dict.fromkeys(("IMA_ADPCM", "MS_ADPCM"), 0),  # packed in blocks

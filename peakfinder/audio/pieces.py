@@ -9,7 +9,7 @@ import av
 import numpy as np
 
 from peakfinder.audio.source import BLOCK, Source, as_float
-from peakfinder.timeline import Seconds
+from peakfinder.core import Seconds
 
 _SETTLING: Seconds = 0.1  # read and dropped before a start, while the resampler settles
 

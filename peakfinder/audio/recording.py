@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from peakfinder.audio.channels import CELL, Voice, find_voices
+from peakfinder.audio.channels import CELL, ChannelGroup, find_voices
 from peakfinder.audio.source import Source, as_float, check_duration, finite
-from peakfinder.files import PathLike, as_name, existing_file
-from peakfinder.limits import MAX_CHANNELS, SAMPLE_RATES_HZ
-from peakfinder.messages import InputError
-from peakfinder.timeline import Seconds
+from peakfinder.core import Seconds
+from peakfinder.core.limits import MAX_CHANNELS, SAMPLE_RATES_HZ
+from peakfinder.errors import InputError
+from peakfinder.io.files import PathLike, as_name, existing_file
 
 _EXTENSIONS = (
     "3gp aac ac3 aif aifc aiff amr asf au avi bwf caf flac flv m2ts m4a m4b m4v mka mkv mov mp2 "
@@ -27,7 +27,7 @@ class Stream:
     """One audio stream, as one voice or as one for each speaker's channel."""
 
     source: Source
-    mixes: tuple[Voice, ...]
+    mixes: tuple[ChannelGroup, ...]
     voices: tuple[str, ...]  # their names; "" where the recording has only one
 
     @property
@@ -91,7 +91,10 @@ class Recording:
             return (self,)
         return tuple(
             replace(
-                self, streams=tuple(replace(each, mixes=(Voice((side,)),)) for each in self.streams)
+                self,
+                streams=tuple(
+                    replace(each, mixes=(ChannelGroup((side,)),)) for each in self.streams
+                ),
             )
             for side in (0, 1)
         )
@@ -130,7 +133,7 @@ def open_recording(
         for index in tracks:
             each = _checked(name, sources[index])
             picked = _picked(name, "channel", channel, each.channels)
-            mixes = (Voice(tuple(picked)),) if len(picked) == 1 else find_voices(each)
+            mixes = (ChannelGroup(tuple(picked)),) if len(picked) == 1 else find_voices(each)
             labels = [as_name(name if namesakes else Path(name).stem)] * (len(files) > 1)
             labels += [f"track {index + 1}"] * (len(tracks) > 1)
             voices = tuple(

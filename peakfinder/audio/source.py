@@ -5,9 +5,11 @@ from typing import Protocol
 
 import numpy as np
 
-from peakfinder.limits import MAX_SECONDS
-from peakfinder.messages import InputError, clock, note
-from peakfinder.timeline import Seconds
+from peakfinder.core import Seconds
+from peakfinder.core.limits import MAX_SECONDS
+from peakfinder.errors import InputError
+from peakfinder.io.notes import note
+from peakfinder.io.times import clock
 
 BLOCK = 2**17  # samples; small enough to stay in the processor's cache while it is mixed
 _LARGEST = 2.0**32  # some programs store floats on an integer's scale; past it lies only damage

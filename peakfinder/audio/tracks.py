@@ -20,9 +20,10 @@ from peakfinder.audio import container as media
 from peakfinder.audio.mp3 import Mp3File
 from peakfinder.audio.pieces import Piece, even_blocks, joined, samples_of, with_channels
 from peakfinder.audio.source import BLOCK, Source, check_duration, note_cut_short, note_damage
-from peakfinder.limits import MAX_SECONDS
-from peakfinder.messages import InputError, note
-from peakfinder.timeline import Seconds
+from peakfinder.core import Seconds
+from peakfinder.core.limits import MAX_SECONDS
+from peakfinder.errors import InputError
+from peakfinder.io.notes import note
 
 _CHAPTER: Seconds = 10.0
 _WARM_UP: Seconds = 1.0  # decoded and dropped after a seek, while the decoder settles

@@ -13,7 +13,8 @@ from typing import Any
 import click
 
 from peakfinder import __version__
-from peakfinder.messages import InputError, logger
+from peakfinder.errors import InputError
+from peakfinder.io.notes import logger
 
 # Each is the name of a module here, and of the command that it defines.
 COMMANDS = [

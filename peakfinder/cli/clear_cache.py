@@ -6,6 +6,6 @@ import click
 @click.command("clear-cache")
 def clear_cache() -> None:
     """Delete every cached transcript and feature."""
-    from peakfinder import cache
+    from peakfinder.io import cache
 
     click.echo(f"Cleared {cache.clear_cache()}", err=True)

@@ -113,7 +113,7 @@ def score(files: tuple[Path, ...], **given: Any) -> None:
     COMMENTS is CSV with video,text, a downloader's JSON, or a folder of those.
     """
     from peakfinder.comments.scoring import score_table
-    from peakfinder.export.tabular import csv_text
+    from peakfinder.io.tables.writing import csv_text
 
     table = score_table(files, **given)
     if given["output"] is None:

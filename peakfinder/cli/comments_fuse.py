@@ -40,7 +40,7 @@ def fuse(features: Path, comments: tuple[Path, ...], **keywords: Any) -> None:
     Acc2, F1, MAE and correlation on the test split, as CSV.
     """
     from peakfinder.comments import fusion
-    from peakfinder.export.tabular import csv_text
+    from peakfinder.io.tables.writing import csv_text
 
     table = fusion.fuse(features, comments, **options.given(keywords))
     if keywords["output"] is None:

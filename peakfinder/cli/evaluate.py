@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from peakfinder.cli import options
-from peakfinder.corpora import CORPORA
+from peakfinder.evaluation.corpora import CORPORA
 
 _CORPUS = click.Choice(list(CORPORA), case_sensitive=False)
 RANKERS = ["additive", "naive-bayes", "tree"]

@@ -31,7 +31,7 @@ def extract(
 ) -> None:
     """Print pitch, intensity, speed and word features as CSV."""
     from peakfinder.api import extract_table
-    from peakfinder.export.tabular import csv_text
+    from peakfinder.io.tables.writing import csv_text
     from peakfinder.settings import Settings
 
     audio, transcript = options.audio_and_transcript(files)

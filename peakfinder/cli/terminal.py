@@ -4,12 +4,12 @@ import sys
 
 import numpy as np
 
+from peakfinder.core import Findings, Peak
 from peakfinder.export import peaks_json, peaks_table
 from peakfinder.export.labels import one_line, printable
 from peakfinder.export.overview import best_scores, column_at
-from peakfinder.export.tabular import csv_text
-from peakfinder.messages import clock
-from peakfinder.timeline import Findings, Peak
+from peakfinder.io.tables.writing import csv_text
+from peakfinder.io.times import clock
 
 _BARS = " ▁▂▃▄▅▆▇█"  # the space stands for no speech
 _WIDEST = 110  # columns; longer lines are hard to read

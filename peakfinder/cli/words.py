@@ -20,7 +20,7 @@ from peakfinder.cli import options
 def words(transcript: Path, audio: Path | None, output: Path | None, **settings: Any) -> None:
     """Print a transcript's words and times as they were read."""
     from peakfinder.api import words_table
-    from peakfinder.export.tabular import csv_text
+    from peakfinder.io.tables.writing import csv_text
     from peakfinder.settings import Settings
 
     table = words_table(transcript, audio, Settings(**options.given(settings)), output=output)

@@ -15,13 +15,15 @@ from numpy.lib.stride_tricks import sliding_window_view
 from peakfinder.comments.audience_affect import check_affect, describe_affect, mean_affect
 from peakfinder.comments.audience_times import named_times
 from peakfinder.comments.inputs import Comment, Sources, comment_files, named, read_comments
-from peakfinder.files import PathLike, check_outputs
-from peakfinder.limits import MAX_SECONDS
-from peakfinder.messages import InputError, clock, note
+from peakfinder.core import Episode, Findings, Peak, Seconds, WindowGrid
+from peakfinder.core.limits import MAX_SECONDS
+from peakfinder.errors import InputError, quoted
+from peakfinder.io.files import PathLike
+from peakfinder.io.notes import note
+from peakfinder.io.output import check_outputs
+from peakfinder.io.times import clock
 from peakfinder.ranking import Evidence
 from peakfinder.ranking.picking import top_windows
-from peakfinder.text import quoted
-from peakfinder.timeline import Episode, Findings, Peak, Seconds, WindowGrid
 
 SPREAD = 5  # seconds: the standard deviation of the times that viewers give for one moment
 _REACH = 3 * SPREAD

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from peakfinder.comments.options import require_torch
+from peakfinder.core import Words
+from peakfinder.errors import InputError
+from peakfinder.io.notes import note
 from peakfinder.lexicon import affect_intensity, rate_words
 from peakfinder.lexicon.choice import has_lexicon
 from peakfinder.lexicon.language import detect_language
 from peakfinder.lexicon.spelling import plain
-from peakfinder.messages import InputError, note
-from peakfinder.timeline import Words
 
 Affect = tuple[float | None, float | None]  # valence and arousal
 

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from peakfinder.times import parse_time
+from peakfinder.io.times import parse_time
 
 _TIME = r"(?:\d{1,2}:[0-5]?\d|\d{1,3}):[0-5]\d(?!:?\d)|(?:\d{1,2}h)?\d{1,3}m(?:in)? ?[0-5]?\ds\b"
 _NAMED = re.compile(rf"(?<![a-z\d$€£])(?<!\d[:.,/])({_TIME})(?: ?(?:-|–|~|to) ?(?:{_TIME}))?")

@@ -18,7 +18,9 @@ from peakfinder.comments.objectives import Gaussian, Prior, centre
 from peakfinder.comments.options import Options
 from peakfinder.comments.pretrained import SentenceEncoder
 from peakfinder.comments.tokens import RESERVED, common_words
-from peakfinder.messages import InputError, logger, progress
+from peakfinder.errors import InputError
+from peakfinder.io.notes import logger
+from peakfinder.io.progress import progress
 
 History = list[dict[str, float]]
 

@@ -9,11 +9,12 @@ from peakfinder.comments.fusion_data import Clips, read_clips
 from peakfinder.comments.inputs import VIDEO_NAMES, Sources, comment_files, named, read_comments
 from peakfinder.comments.options import require_torch
 from peakfinder.comments.ratings import pool
-from peakfinder.export.tabular import check_table_format, write_table
-from peakfinder.files import PathLike, check_output
-from peakfinder.messages import InputError, note
-from peakfinder.tables import read_table
-from peakfinder.text import mistake, quoted
+from peakfinder.errors import InputError, mistake, quoted
+from peakfinder.io.files import PathLike
+from peakfinder.io.notes import note
+from peakfinder.io.output import check_output
+from peakfinder.io.tables.reading import read_table
+from peakfinder.io.tables.writing import check_table_format, write_table
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -8,9 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from peakfinder.files import PathLike, existing_file
-from peakfinder.messages import InputError
-from peakfinder.text import mistake, quoted
+from peakfinder.errors import InputError, mistake, quoted
+from peakfinder.io.files import PathLike, existing_file
 
 SPLITS = ("train", "valid", "test")
 MODALITIES = ("text", "audio", "vision")

@@ -12,7 +12,8 @@ from torch import Tensor
 from peakfinder.comments.agreement import agreement
 from peakfinder.comments.fusion_data import Clips
 from peakfinder.comments.fusion_network import MulT
-from peakfinder.messages import InputError, progress
+from peakfinder.errors import InputError
+from peakfinder.io.progress import progress
 
 _CLIP_NORM = 1.0
 

@@ -4,8 +4,8 @@ from collections.abc import Collection
 
 import numpy as np
 
-from peakfinder.files import PathLike, existing_file
-from peakfinder.text import mistake
+from peakfinder.errors import mistake
+from peakfinder.io.files import PathLike, existing_file
 
 _LONGEST_LINE = 2**16
 _ADVICE = "Give one of GloVe's unpacked text files, such as glove.6B.100d.txt."

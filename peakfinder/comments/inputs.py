@@ -8,10 +8,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from peakfinder.files import PathLike
-from peakfinder.messages import InputError, note
-from peakfinder.tables import parse_table
-from peakfinder.text import mistake, parse_json, quoted, read_text
+from peakfinder.errors import InputError, mistake, quoted
+from peakfinder.io.files import PathLike
+from peakfinder.io.notes import note
+from peakfinder.io.tables.reading import parse_table
+from peakfinder.io.text import parse_json, read_text
 
 Sources = PathLike | Sequence[PathLike]
 

@@ -13,8 +13,8 @@ from peakfinder.comments.networks import Batch, Decoder, GruEncoder, VectorEncod
 from peakfinder.comments.objectives import Gaussian
 from peakfinder.comments.pretrained import SentenceEncoder
 from peakfinder.comments.tokens import RESERVED, word_ids
-from peakfinder.files import PathLike
-from peakfinder.messages import InputError
+from peakfinder.errors import InputError
+from peakfinder.io.files import PathLike
 
 MODEL_FILE = "model.safetensors"
 SHIPPED = Path(__file__).with_name("shipped.safetensors")

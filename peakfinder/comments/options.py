@@ -3,8 +3,8 @@
 from dataclasses import dataclass, fields
 from typing import Any
 
-from peakfinder.files import PathLike
-from peakfinder.messages import InputError, require_extra
+from peakfinder.errors import InputError, require_extra
+from peakfinder.io.files import PathLike
 
 OBJECTIVES = ("vae", "c-vae", "cgm-vae")
 ENCODERS = ("gru", "bigru", "pretrained")

@@ -13,9 +13,11 @@ from typing import Any
 import numpy as np
 import torch
 
-from peakfinder.cache import cached
 from peakfinder.comments.tokens import emphasis, spelled
-from peakfinder.messages import InputError, logger, progress
+from peakfinder.errors import InputError
+from peakfinder.io.cache import cached
+from peakfinder.io.notes import logger
+from peakfinder.io.progress import progress
 
 # Otherwise the hub's client goes online to describe its caller, even for a model on this machine.
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"

@@ -8,10 +8,11 @@ from pathlib import Path
 import numpy as np
 
 from peakfinder.comments.inputs import VIDEO_NAMES
-from peakfinder.files import PathLike
-from peakfinder.messages import note, require_extra
-from peakfinder.tables import Rows, parse_table
-from peakfinder.text import mistake, quoted, read_bytes, read_text
+from peakfinder.errors import mistake, quoted, require_extra
+from peakfinder.io.files import PathLike
+from peakfinder.io.notes import note
+from peakfinder.io.tables.reading import Rows, parse_table
+from peakfinder.io.text import read_bytes, read_text
 
 EMOTIONS = ("happy", "sad", "anger", "fear", "disgust", "surprise")  # MOSEI's, in Table 5's order
 _AFFECT = ("valence", "arousal", "dominance", "sentiment", *EMOTIONS)

@@ -7,10 +7,11 @@ import numpy as np
 from peakfinder.comments.inputs import Sources, comment_files, read_comments
 from peakfinder.comments.options import require_torch
 from peakfinder.comments.ratings import pool
-from peakfinder.export.tabular import check_table_format, write_table
-from peakfinder.files import PathLike, check_output
-from peakfinder.messages import InputError
-from peakfinder.timeline import Table
+from peakfinder.core import Table
+from peakfinder.errors import InputError
+from peakfinder.io.files import PathLike
+from peakfinder.io.output import check_output
+from peakfinder.io.tables.writing import check_table_format, write_table
 
 if TYPE_CHECKING:
     import pandas as pd

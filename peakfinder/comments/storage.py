@@ -10,8 +10,9 @@ import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 
-from peakfinder.files import existing_file, replacing
-from peakfinder.messages import InputError
+from peakfinder.errors import InputError
+from peakfinder.io.files import existing_file
+from peakfinder.io.output import replacing
 
 FORMAT = "peakfinder-comments"
 VERSION = "1"

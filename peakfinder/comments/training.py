@@ -11,9 +11,10 @@ from peakfinder.comments.examples import Examples, paper_filter
 from peakfinder.comments.inputs import Sources, named, read_comments
 from peakfinder.comments.options import Options, choose, require_torch
 from peakfinder.comments.ratings import read_ratings
-from peakfinder.files import PathLike, replacing
-from peakfinder.messages import InputError, logger, note
-from peakfinder.text import quoted
+from peakfinder.errors import InputError, quoted
+from peakfinder.io.files import PathLike
+from peakfinder.io.notes import logger, note
+from peakfinder.io.output import replacing
 
 if TYPE_CHECKING:
     from peakfinder.comments.fitting import Run

@@ -12,19 +12,21 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from peakfinder.cache import cached, content_hash
-from peakfinder.corpora.entries import Entry
+from peakfinder.analysis.mix import mixed
+from peakfinder.core import Episode, Span, Table, WindowGrid
+from peakfinder.core.spans import SpanStatistics
+from peakfinder.errors import InputError
+from peakfinder.evaluation.corpora.entries import Entry
 from peakfinder.evaluation.matching import window_labels
 from peakfinder.features.sets import FEATURE_SETS, window_features
+from peakfinder.io.cache import cached, content_hash
+from peakfinder.io.notes import logger, note
+from peakfinder.io.parallel import cores
+from peakfinder.io.progress import progress
 from peakfinder.lexicon.choice import load_lexicon
 from peakfinder.lexicon.language import check_language
-from peakfinder.messages import InputError, logger, note, progress
-from peakfinder.prosody.blocks import cores
-from peakfinder.prosody.mix import mixed
 from peakfinder.ranking import Model, find_peaks
 from peakfinder.settings import Settings
-from peakfinder.timeline import Episode, Span, Table, WindowGrid
-from peakfinder.windows import Windows
 
 T = TypeVar("T")
 _MOST_THREADS = 8  # each holds an episode or a fold's windows
@@ -138,7 +140,7 @@ def _loudness(episode: Episode, grid: WindowGrid) -> np.ndarray:
         return np.full(len(grid), np.nan)
     voice = mixed(episode.contours)
     level_db = np.where(np.isnan(voice.pitch_hz), np.nan, voice.intensity_db)
-    return Windows.of_frames(grid.start, grid.end, len(voice)).mean(level_db)
+    return SpanStatistics.of_frames(grid.start, grid.end, len(voice)).mean(level_db)
 
 
 def _content(episode: Episode) -> str:
@@ -158,7 +160,7 @@ def _content(episode: Episode) -> str:
 def _code_hash() -> list[str]:
     """So that whoever edits a feature never evaluates its old values."""
     package = Path(__file__).parents[1]
-    sources = [*package.glob("features/*.py"), *package.glob("prosody/*.py")]
+    sources = [*package.glob("features/*.py"), *package.glob("analysis/**/*.py")]
     return [content_hash(path) for path in sorted(sources)]
 
 

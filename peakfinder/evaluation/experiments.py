@@ -10,9 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from peakfinder.corpora import CORPORA, corpus_root, open_corpus
-from peakfinder.corpora.entries import Entry
+from peakfinder.core import Episode
+from peakfinder.errors import InputError
 from peakfinder.evaluation import baselines
+from peakfinder.evaluation.corpora import CORPORA, corpus_root, open_corpus
+from peakfinder.evaluation.corpora.entries import Entry
 from peakfinder.evaluation.examples import Example, in_threads, measure, measured_columns
 from peakfinder.evaluation.folds import (
     Adapted,
@@ -25,12 +27,12 @@ from peakfinder.evaluation.folds import (
 )
 from peakfinder.evaluation.results import Evaluation, result
 from peakfinder.features.sets import FEATURE_SETS
-from peakfinder.files import PathLike, check_outputs, replacing
+from peakfinder.io.files import PathLike
+from peakfinder.io.notes import note
+from peakfinder.io.output import check_outputs, replacing
 from peakfinder.lexicon.choice import load_lexicon
-from peakfinder.messages import InputError, note
 from peakfinder.ranking.model import RANKERS, Model, load_model, ranker_class, shipped_model
 from peakfinder.settings import Settings
-from peakfinder.timeline import Episode
 
 Source = str | Iterable[Episode]  # the name of a corpus, or episodes with their truth
 

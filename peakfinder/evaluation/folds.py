@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from peakfinder.core import Span
+from peakfinder.errors import InputError
 from peakfinder.evaluation.examples import Example
-from peakfinder.messages import InputError
 from peakfinder.ranking.picking import top_windows
-from peakfinder.timeline import Span
 
 Picks = dict[Example, tuple[Span, ...]]  # each episode's peaks, best first
 

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from peakfinder.timeline import Span, WindowGrid
+from peakfinder.core import Span, WindowGrid
 
 HIT_SECONDS = 2.0
 _ROUNDING = 1e-6

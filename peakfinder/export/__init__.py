@@ -8,10 +8,11 @@ from pathlib import Path
 import numpy as np
 
 from peakfinder import __version__
-from peakfinder.export.tabular import write_table
-from peakfinder.files import PathLike, format_suffix, replacing
-from peakfinder.messages import InputError
-from peakfinder.timeline import Findings, Peak, Table
+from peakfinder.core import Findings, Peak, Table
+from peakfinder.errors import InputError
+from peakfinder.io.files import PathLike
+from peakfinder.io.output import format_suffix, replacing
+from peakfinder.io.tables.writing import write_table
 
 JSON_VERSION = 1
 

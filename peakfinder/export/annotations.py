@@ -10,8 +10,8 @@ from urllib.parse import unquote
 from xml.etree import ElementTree
 from xml.etree.ElementTree import SubElement
 
+from peakfinder.core import Findings, Peak
 from peakfinder.export.labels import one_line, printable, title
-from peakfinder.timeline import Findings, Peak
 
 _TIERS = ("peaks", "speaker", "text", "reasons")
 _SHORTEST = 0.001  # seconds; Praat has no interval without a length

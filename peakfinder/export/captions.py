@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from peakfinder.core import Findings, Seconds
 from peakfinder.export.labels import one_line, printable, title
-from peakfinder.timeline import Findings, Seconds
 
 # SubRip has no escapes. Players obey <tags>, {\overrides} and \N, and take a line with an arrow
 # for a cue's times; a word joiner, which has no width, keeps each of them from being recognised.
@@ -14,7 +14,7 @@ _SRT_MARKUP = re.compile(r"<(?=\s*[/\w])|\{(?=\\|\w:)|\\(?=[Nnh])|--(?=>)")
 _WORD_JOINER = "\u2060"
 
 
-class Cue(NamedTuple):
+class Caption(NamedTuple):
     """Text that is shown from `start` to `end`."""
 
     start: Seconds
@@ -23,10 +23,10 @@ class Cue(NamedTuple):
     speaker: str = ""
 
 
-def peak_cues(findings: Findings) -> list[Cue]:
+def peak_cues(findings: Findings) -> list[Caption]:
     """A cue per peak, in order of time: its title, then its words or else its reasons."""
     return [
-        Cue(peak.start, peak.end, f"{title(peak)}\n{peak.text or '; '.join(peak.reasons)}")
+        Caption(peak.start, peak.end, f"{title(peak)}\n{peak.text or '; '.join(peak.reasons)}")
         for peak in sorted(findings, key=lambda peak: peak.start)
     ]
 
@@ -37,12 +37,12 @@ def _stamp(seconds: Seconds, decimal_mark: str) -> str:
     return f"{clock}{decimal_mark}{milliseconds:03}"
 
 
-def _block(cue: Cue, text: str, decimal_mark: str) -> str:
+def _block(cue: Caption, text: str, decimal_mark: str) -> str:
     lines = "".join(f"{line}\n" for line in text.split("\n") if line.strip())  # a blank ends a cue
     return f"{_stamp(cue.start, decimal_mark)} --> {_stamp(cue.end, decimal_mark)}\n{lines}\n"
 
 
-def srt(cues: Iterable[Cue]) -> str:
+def srt(cues: Iterable[Caption]) -> str:
     """The cues as SubRip. A speaker's name goes before the text, as in "Ana: text"."""
     blocks = []
     for number, cue in enumerate(cues, 1):
@@ -52,7 +52,7 @@ def srt(cues: Iterable[Cue]) -> str:
     return "".join(blocks)
 
 
-def webvtt(cues: Iterable[Cue]) -> str:
+def webvtt(cues: Iterable[Caption]) -> str:
     """The cues as WebVTT. A speaker's name goes in a voice span, as in "<v Ana>text"."""
     blocks = ["WEBVTT\n\n"]
     for cue in cues:

@@ -7,9 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from peakfinder.audio import Recording, open_recording
-from peakfinder.files import PathLike, check_output, replacing
-from peakfinder.messages import InputError, progress
-from peakfinder.timeline import (
+from peakfinder.core import (
     FRAMES_PER_SECOND,
     Episode,
     Findings,
@@ -19,6 +17,10 @@ from peakfinder.timeline import (
     Words,
     frame_at,
 )
+from peakfinder.errors import InputError
+from peakfinder.io.files import PathLike
+from peakfinder.io.output import check_output, replacing
+from peakfinder.io.progress import progress
 
 _REACH: Seconds = 5.0  # how far beyond its peak a clip may run, on each side
 _BREATH: Seconds = 0.3  # of a pause that is kept before the first word and after the last

@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from xml.etree import ElementTree
 
+from peakfinder.core import Findings, Seconds
+from peakfinder.errors import InputError
 from peakfinder.export.labels import one_line, printable, title
 from peakfinder.export.timecode import Timecode, exact_rate, nearest_rate, parse_rate
-from peakfinder.files import replacing
-from peakfinder.messages import InputError
-from peakfinder.timeline import Findings, Seconds
+from peakfinder.io.output import replacing
 
 _AUDIO_FPS = Fraction(25)
 _AUDIO_SIZE = (1920, 1080)  # of a timeline without any picture

@@ -2,7 +2,7 @@
 
 import re
 
-from peakfinder.timeline import Peak
+from peakfinder.core import Peak
 
 # C0 and C1 controls but tab and line feed, the overrides that reverse what follows them, and the
 # code points that XML or UTF-8 cannot hold.

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from peakfinder.prosody.speakers import Voice, groups, speaker_numbers
-from peakfinder.prosody.ticks import TICKS_PER_SECOND
-from peakfinder.timeline import Episode, Findings, decibels, energy
+from peakfinder.analysis.speakers.attribution import Voice, speaker_numbers
+from peakfinder.analysis.speakers.ticks import TICKS_PER_SECOND
+from peakfinder.core import Episode, Findings, decibels, energy
+from peakfinder.core.series import groups
 
 MOST_LANES = 8  # that colours can tell apart; the least talkative speakers share the last
 _PAUSE_SECONDS = 1.5  # a shorter silence does not end a turn

@@ -8,12 +8,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from peakfinder.analysis.speakers.attribution import voices_of
+from peakfinder.core import Findings
+from peakfinder.errors import InputError
 from peakfinder.export.labels import one_line
 from peakfinder.export.overview import Overview, overview
-from peakfinder.files import PathLike, replacing
-from peakfinder.messages import InputError, note
-from peakfinder.prosody.speakers import voices_of
-from peakfinder.timeline import Findings
+from peakfinder.io.files import PathLike
+from peakfinder.io.notes import note
+from peakfinder.io.output import replacing
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Self
 
-from peakfinder.messages import InputError
-from peakfinder.timeline import Seconds
+from peakfinder.core import Seconds
+from peakfinder.errors import InputError
 
 _NTSC = Fraction(1000, 1001)
 _RATES = [

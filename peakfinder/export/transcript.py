@@ -7,13 +7,14 @@ from pathlib import Path
 
 import numpy as np
 
-from peakfinder.export.captions import Cue, srt, webvtt
+from peakfinder.core import Words
+from peakfinder.errors import InputError
+from peakfinder.export.captions import Caption, srt, webvtt
 from peakfinder.export.labels import one_line
-from peakfinder.export.tabular import write_table
-from peakfinder.features.rows import word_rows
-from peakfinder.files import PathLike, replacing
-from peakfinder.messages import InputError
-from peakfinder.timeline import Words
+from peakfinder.features.extraction import word_rows
+from peakfinder.io.files import PathLike
+from peakfinder.io.output import replacing
+from peakfinder.io.tables.writing import write_table
 from peakfinder.transcripts.tokens import UNSPACED
 
 _CUE_CHARACTERS = 84  # two lines of 42, as subtitlers have it
@@ -28,12 +29,12 @@ def _utterances(words: Words) -> list[Words]:
     return [words[rows] for rows in groups if len(rows)]
 
 
-def _cue(words: Words) -> Cue:
+def _cue(words: Words) -> Caption:
     text = _NEEDLESS_SPACE.sub("", " ".join(words.text))
-    return Cue(float(words.start[0]), float(words.end.max()), text, words.speaker[0])
+    return Caption(float(words.start[0]), float(words.end.max()), text, words.speaker[0])
 
 
-def _readable(words: Words) -> Iterator[Cue]:
+def _readable(words: Words) -> Iterator[Caption]:
     """An utterance as cues that fit a screen, cut at its pauses and commas."""
     cue = _cue(words)
     fits = len(cue.text) <= _CUE_CHARACTERS and cue.end - cue.start <= _CUE_SECONDS
@@ -47,7 +48,7 @@ def _readable(words: Words) -> Iterator[Cue]:
     yield from _readable(words[cut:])
 
 
-def _captions(words: Words) -> list[Cue]:
+def _captions(words: Words) -> list[Caption]:
     return sorted(cue for each in _utterances(words) for cue in _readable(each))
 
 

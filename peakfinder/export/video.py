@@ -16,8 +16,8 @@ from av.video.frame import PictureType
 
 from peakfinder.audio import container as media
 from peakfinder.audio.tracks import time_origin
-from peakfinder.messages import InputError
-from peakfinder.timeline import Seconds, Span
+from peakfinder.core import Seconds, Span
+from peakfinder.errors import InputError
 
 _TICK = Fraction(1, 90_000)  # MPEG's clock, on which every usual frame rate falls almost evenly
 # B frames would blur a variable rate's times.

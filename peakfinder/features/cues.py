@@ -8,11 +8,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from peakfinder.analysis.speakers.attribution import Voice, tick_count, voices_of
+from peakfinder.analysis.speakers.ticks import TICKS_PER_SECOND, tick_at
+from peakfinder.core import Episode, Table, WindowGrid
+from peakfinder.core.series import sigmoid
 from peakfinder.features.delivery import Delivery, delivery_of
 from peakfinder.features.wording import HORIZON, Wording, wording_of
-from peakfinder.prosody.speakers import Voice, tick_count, voices_of
-from peakfinder.prosody.ticks import TICKS_PER_SECOND, sigmoid, tick_at
-from peakfinder.timeline import Episode, Table, WindowGrid
 
 # What counts as 1 of each cue: roughly its standard deviation in meetings.
 _UNITS = {

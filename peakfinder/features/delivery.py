@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from peakfinder.prosody.speakers import Voice
-from peakfinder.prosody.ticks import moving_mean, sigmoid
+from peakfinder.analysis.speakers.attribution import Voice
+from peakfinder.core.series import moving_mean, sigmoid
 
 # Lengths are in ticks of the speaker's own voiced speech, of which a second of talk has about 7.
 _SETTLED, _PHRASES, _BRIEF = 128, 32, 16

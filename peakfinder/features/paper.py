@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 import numpy as np
 
+from peakfinder.analysis.mix import mixed
+from peakfinder.core import Contours, Episode, Table, Words, decibels, energy
+from peakfinder.core.spans import SpanStatistics
 from peakfinder.lexicon import affect_intensity
-from peakfinder.prosody.mix import mixed
-from peakfinder.timeline import Contours, Episode, Table, Words, decibels, energy
-from peakfinder.windows import Windows
 
 _CONTOURS = ("pitch", "intensity")
 ACOUSTIC = (
@@ -35,23 +35,23 @@ def paper_features(
     if episode.contours:
         columns |= _voice(mixed(episode.contours), start, end, episode.duration)
     if own_words is not None:
-        columns |= _words(own_words[0], Windows.of_rows(*own_words[1:]), end - start)
+        columns |= _words(own_words[0], SpanStatistics.of_rows(*own_words[1:]), end - start)
     elif episode.words is not None:
         words = episode.words[np.argsort(episode.words.midpoint, kind="stable")]
-        columns |= _words(words, Windows.of_times(start, end, words.midpoint), end - start)
+        columns |= _words(words, SpanStatistics.of_times(start, end, words.midpoint), end - start)
     return {name: columns.get(name, np.full(len(start), np.nan)) for name in ACOUSTIC + LEXICAL}
 
 
 def _voice(contours: Contours, start: np.ndarray, end: np.ndarray, duration: float) -> Table:
     length = end - start
-    windows = Windows.of_frames(start, end, len(contours))
+    windows = SpanStatistics.of_frames(start, end, len(contours))
     # The spans, the adjoining ones before, and those after. A neighbour that the recording does
     # not hold whole is not a window, so there is no difference to take.
     starts = np.concatenate([start, start - length, end])
     ends = np.concatenate([end, start, end + length])
     whole = (starts.round(6) >= 0) & (ends.round(6) <= round(duration, 6))
     whole[: len(start)] = True
-    neighbours = Windows.of_frames(starts, np.where(whole, ends, starts), len(contours))
+    neighbours = SpanStatistics.of_frames(starts, np.where(whole, ends, starts), len(contours))
 
     averages: dict[str, Callable[[np.ndarray], np.ndarray]] = {
         "pitch": neighbours.mean,
@@ -73,7 +73,7 @@ def _voice(contours: Contours, start: np.ndarray, end: np.ndarray, duration: flo
     return columns
 
 
-def _words(words: Words, windows: Windows, length: np.ndarray) -> Table:
+def _words(words: Words, windows: SpanStatistics, length: np.ndarray) -> Table:
     columns = {
         "speech_rate": windows.count(words.start) / np.where(length > 0, length, np.nan),
         "affect_intensity": windows.mean(affect_intensity(words.valence, words.arousal)),

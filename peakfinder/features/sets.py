@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from peakfinder.core import Episode, Table, WindowGrid
 from peakfinder.features import cues, paper
-from peakfinder.timeline import Episode, Table, WindowGrid
 
 FEATURE_SETS: dict[str, tuple[str, ...]] = {
     "acoustic": tuple(paper.ACOUSTIC),

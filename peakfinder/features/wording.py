@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from peakfinder.analysis.speakers.attribution import speaker_numbers
+from peakfinder.core import Words
+from peakfinder.core.series import groups
 from peakfinder.lexicon import affect_intensity
 from peakfinder.lexicon.spelling import plain
-from peakfinder.prosody.speakers import groups, speaker_numbers
-from peakfinder.timeline import Words
 
 CHARGED = 0.35  # the affect intensity (Eq. 1) that ordinary words stay below
 _STRONG = 0.5  # this much more makes a word fully emotive

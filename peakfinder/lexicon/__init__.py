@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from peakfinder.files import PathLike
+from peakfinder.core import Words
+from peakfinder.io.files import PathLike
 from peakfinder.lexicon.choice import choose_lexicon, pronouns
 from peakfinder.lexicon.language import check_language, detect_language, language_code
 from peakfinder.lexicon.spelling import pieces, plain
-from peakfinder.timeline import Words
 
 
 def affect_intensity(valence: ArrayLike, arousal: ArrayLike) -> np.ndarray:

@@ -4,10 +4,11 @@ import os
 import re
 from pathlib import Path
 
-from peakfinder.files import PathLike, data_folder
+from peakfinder.errors import InputError
+from peakfinder.io.files import PathLike, data_folder
+from peakfinder.io.notes import note
 from peakfinder.lexicon.ratings import SHIPPED, Lexicon, shipped_languages, shipped_lexicon
 from peakfinder.lexicon.spelling import plain
-from peakfinder.messages import InputError, note
 
 WHISSELL = "whissell"
 _UNRATED = "so affect_intensity is empty and the words' affect does not count in ranking."
@@ -76,7 +77,7 @@ def pronouns(language: str | None) -> frozenset[str] | None:
     if language in shipped_languages():
         text = (SHIPPED / "pronouns" / f"{language}.txt").read_text("utf-8")
     elif language and (path := data_folder() / "pronouns" / f"{language}.txt").is_file():
-        from peakfinder.text import read_text
+        from peakfinder.io.text import read_text
 
         text = read_text(path)
     else:

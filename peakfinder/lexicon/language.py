@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from peakfinder.errors import InputError
 from peakfinder.lexicon.ratings import shipped_languages, shipped_lexicon
-from peakfinder.messages import InputError
 
 _SAMPLE_WORDS = 1000  # spread over the transcript, so that its opening does not decide
 _SURE = 0.8  # the detector's probability, from which its guess stands alone

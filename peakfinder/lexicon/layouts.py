@@ -4,11 +4,12 @@ import re
 
 import numpy as np
 
-from peakfinder.files import PathLike
+from peakfinder.errors import mistake, quoted
+from peakfinder.io.files import PathLike
+from peakfinder.io.tables.reading import Rows, parse_table
+from peakfinder.io.text import read_text
 from peakfinder.lexicon.ratings import Lexicon
 from peakfinder.lexicon.spelling import plain
-from peakfinder.tables import Rows, parse_table
-from peakfinder.text import mistake, quoted, read_text
 
 _COLUMNS = {
     "word": ["words", "term", "woord"],

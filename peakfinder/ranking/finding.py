@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from peakfinder.core import Episode, Findings, Peak, Span, WindowGrid
 from peakfinder.features.cues import LEAST_SPEECH, measure_cues
 from peakfinder.features.sets import as_matrix, window_features
 from peakfinder.ranking.model import Model, shipped_model
 from peakfinder.ranking.moments import Moment
 from peakfinder.ranking.picking import top_windows
 from peakfinder.ranking.reasons import Reason, reasons_for
-from peakfinder.timeline import Episode, Findings, Peak, Span, WindowGrid
 
 _MOST_REASONS = 4
 _LEAST_PART = 0.05  # of a score, for a reason

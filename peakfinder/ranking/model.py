@@ -15,12 +15,14 @@ from typing import Any, ClassVar, Protocol, Self
 import numpy as np
 
 from peakfinder import __version__
+from peakfinder.core import WindowGrid
+from peakfinder.errors import InputError
 from peakfinder.features.sets import FEATURE_SETS, FEATURE_VERSIONS
-from peakfinder.files import PathLike, replacing
+from peakfinder.io.files import PathLike
+from peakfinder.io.notes import note
+from peakfinder.io.output import replacing
+from peakfinder.io.text import read_json
 from peakfinder.lexicon.choice import load_lexicon
-from peakfinder.messages import InputError, note
-from peakfinder.text import read_json
-from peakfinder.timeline import WindowGrid
 
 FORMAT = "peakfinder-model"
 FORMAT_VERSION = 1

@@ -5,11 +5,11 @@ from typing import Self, TypeVar
 
 import numpy as np
 
+from peakfinder.analysis.speakers.ticks import tick_at
+from peakfinder.core import Span, rows_from
 from peakfinder.features.cues import Cues
 from peakfinder.features.delivery import Delivery
 from peakfinder.features.wording import Wording
-from peakfinder.prosody.ticks import tick_at
-from peakfinder.timeline import Span, rows_from
 
 Measures = TypeVar("Measures", Delivery, Wording)
 

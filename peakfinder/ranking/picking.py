@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from peakfinder.timeline import WindowGrid
+from peakfinder.core import WindowGrid
 
 
 def top_windows(scores: np.ndarray, grid: WindowGrid, k: int) -> list[int]:

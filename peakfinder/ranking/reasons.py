@@ -8,10 +8,10 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from peakfinder.analysis.speakers.ticks import TICKS_PER_SECOND
 from peakfinder.features.cues import loud_endings
 from peakfinder.features.wording import Wording
-from peakfinder.messages import clock
-from peakfinder.prosody.ticks import TICKS_PER_SECOND
+from peakfinder.io.times import clock
 from peakfinder.ranking.model import Model
 from peakfinder.ranking.moments import Moment
 

@@ -3,13 +3,13 @@
 from hashlib import sha256
 from typing import TYPE_CHECKING
 
+from peakfinder.analysis.speakers.attribution import voices_of
+from peakfinder.core import Findings
 from peakfinder.export.overview import overview
-from peakfinder.files import PathLike
-from peakfinder.prosody.speakers import voices_of
+from peakfinder.io.files import PathLike
 from peakfinder.report.cards import cards
 from peakfinder.report.lanes import COLUMNS, timeline
 from peakfinder.report.page import write_page
-from peakfinder.timeline import Findings
 
 if TYPE_CHECKING:
     from peakfinder.audio import Recording

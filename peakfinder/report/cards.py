@@ -7,17 +7,17 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from peakfinder.analysis.speakers.attribution import Voice
+from peakfinder.analysis.speakers.ticks import tick_at
+from peakfinder.core import FRAMES_PER_CEPSTRUM, Episode, Findings, Peak, Span, Words, frame_at
 from peakfinder.export.overview import hertz
-from peakfinder.export.tabular import csv_text
 from peakfinder.features.wording import CHARGED
+from peakfinder.io.parallel import cores
+from peakfinder.io.progress import progress
+from peakfinder.io.tables.writing import csv_text
 from peakfinder.lexicon import affect_intensity
-from peakfinder.messages import progress
-from peakfinder.prosody.blocks import cores
-from peakfinder.prosody.speakers import Voice
-from peakfinder.prosody.ticks import tick_at
 from peakfinder.report import media
 from peakfinder.report.drawing import WIDTH, Scale, Tick, clock_ticks, line, pitch_ticks
-from peakfinder.timeline import FRAMES_PER_CEPSTRUM, Episode, Findings, Peak, Span, Words, frame_at
 
 if TYPE_CHECKING:
     from peakfinder.audio import Recording

@@ -7,8 +7,8 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from peakfinder.messages import clock
-from peakfinder.timeline import Seconds
+from peakfinder.core import Seconds
+from peakfinder.io.times import clock
 
 WIDTH, HEIGHT = 1000, 100
 _CLOCK_STEPS = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 14400, 28800)

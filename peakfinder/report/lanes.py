@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from peakfinder.core import Findings, Peak
 from peakfinder.export.overview import Overview
 from peakfinder.report.drawing import WIDTH, Scale, Tick, area, clock_ticks, dots, line, pitch_ticks
-from peakfinder.timeline import Findings, Peak
 
 COLUMNS = 500
 _BADGE_ROWS = 3

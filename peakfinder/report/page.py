@@ -8,8 +8,9 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from peakfinder import __version__
 from peakfinder.export.labels import printable
-from peakfinder.files import PathLike, replacing
-from peakfinder.messages import clock
+from peakfinder.io.files import PathLike
+from peakfinder.io.output import replacing
+from peakfinder.io.times import clock
 
 _TEMPLATES = Path(__file__).with_name("templates")
 

@@ -3,8 +3,9 @@
 import shutil
 from pathlib import Path
 
-from peakfinder.files import PathLike, replacing
-from peakfinder.messages import InputError
+from peakfinder.errors import InputError
+from peakfinder.io.files import PathLike
+from peakfinder.io.output import replacing
 
 
 def copy_sample(folder: PathLike = ".") -> list[Path]:

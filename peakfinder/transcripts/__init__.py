@@ -1,7 +1,7 @@
 """Every transcript format becomes Words here, or Untimed where the text has no times.
 
-A reader is a module with `read(source) -> Cues`. It only finds the pieces of text, their times and
-their speakers; what counts as a word, and where each word lies, is decided once for all of them.
+A reader is a module in formats/ with `read(source)`. It only finds the pieces of text, their times
+and their speakers; what counts as a word, and where each word lies, is decided once for all.
 """
 
 import gc
@@ -13,12 +13,13 @@ from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
 
-from peakfinder.files import PathLike
-from peakfinder.messages import InputError, note
-from peakfinder.text import decode, mistake, read_bytes
-from peakfinder.timeline import Seconds, Words
-from peakfinder.transcripts.cues import Cues, Source, Untimed
-from peakfinder.transcripts.placing import place_words
+from peakfinder.core import Seconds, Words
+from peakfinder.errors import InputError, mistake
+from peakfinder.io.files import PathLike
+from peakfinder.io.notes import note
+from peakfinder.io.text import decode, read_bytes
+from peakfinder.transcripts.cues import ParsedTranscript, TranscriptFile, Untimed
+from peakfinder.transcripts.timing import place_words
 from peakfinder.transcripts.tokens import ENTITY, unescaped
 
 __all__ = ["TRANSCRIPT_SUFFIXES", "Untimed", "read_transcript"]
@@ -45,7 +46,7 @@ FORMATS = (
     Format("nist", ".ctm .stm"),
     Format("sheets", ".csv .tsv .tab"),
     Format(
-        "turns",
+        "plain_text",
         ".txt .text .md .lab .aud .lrc .docx",
         r"\A\s*(?:\[\d+:[\d:.]+\] \w|[^\n\t,;]{1,60}  \d+:[\d:]+ *\n)",
     ),
@@ -93,28 +94,30 @@ def _without_collection() -> Iterator[None]:
             gc.enable()
 
 
-def _any_cues(path: PathLike, tier: str | None) -> Cues:
+def _any_cues(path: PathLike, tier: str | None) -> ParsedTranscript:
     data = read_bytes(path)
     if data.startswith(b"PK\x03\x04"):
-        from peakfinder.transcripts.docx import document_text
+        from peakfinder.transcripts.formats.docx import document_text
 
         return _cues(path, document_text(data, path), tier)
     if data.startswith(b"ooBinaryFile"):
-        from peakfinder.transcripts.praat import read_binary
+        from peakfinder.transcripts.formats.praat import read_binary
 
-        return read_binary(data, Source(path, "", tier))
+        return read_binary(data, TranscriptFile(path, "", tier))
     for start, kind in _OTHER_DOCUMENTS.items():
         if data.startswith(start, 3 * data.startswith(b"\xef\xbb\xbf")):
             raise mistake(path, None, f"this is {kind}. Save it as SRT, .docx or plain text.")
     return _cues(path, decode(data, path), tier)
 
 
-def _cues(path: PathLike, text: str, tier: str | None) -> Cues:
+def _cues(path: PathLike, text: str, tier: str | None) -> ParsedTranscript:
     # Text copied from a terminal or a web page brings colours and no-break spaces along.
-    source = Source(path, re.sub(r"\x1b\[[\d;]{0,12}m", "", text).replace("\xa0", " "), tier)
+    source = TranscriptFile(
+        path, re.sub(r"\x1b\[[\d;]{0,12}m", "", text).replace("\xa0", " "), tier
+    )
 
-    def read(reader: str) -> Cues:
-        found = import_module(f"{__name__}.{reader}").read(source)
+    def read(reader: str) -> ParsedTranscript:
+        found = import_module(f"{__name__}.formats.{reader}").read(source)
         # Captions and XML have their entities resolved already.
         if reader not in ("captions", "elan") and re.search(ENTITY, text):
             return replace(found, cues=unescaped(found.cues))
@@ -125,13 +128,13 @@ def _cues(path: PathLike, text: str, tier: str | None) -> Cues:
         if each.signature and re.search(each.signature, top):
             return read(each.reader)
     suffix = Path(path).suffix.lower()
-    named = next((each.reader for each in FORMATS if suffix in each.suffixes.split()), "turns")
+    named = next((each.reader for each in FORMATS if suffix in each.suffixes.split()), "plain_text")
     for reader in ("nist", "sheets"):
-        if import_module(f"{__name__}.{reader}").recognises(source):
+        if import_module(f"{__name__}.formats.{reader}").recognises(source):
             return read(reader)
-    if named != "turns":
+    if named != "plain_text":
         with suppress(InputError):
-            if (cues := read("turns")).timed:
+            if (cues := read("plain_text")).timed:
                 return cues
     # Anything passes for untimed text, so the reader that the name promises says what is wrong.
     return read(named)

@@ -8,17 +8,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from peakfinder.files import PathLike
-from peakfinder.messages import InputError, note
-from peakfinder.text import mistake, quoted
-from peakfinder.timeline import Seconds
+from peakfinder.core import Seconds
+from peakfinder.errors import InputError, mistake, quoted
+from peakfinder.io.files import PathLike
+from peakfinder.io.notes import note
 
 # The line with which transcribers sign off.
 SIGN_OFF = r"(?i:\W*end of (?:the )?(?:transcript(?:ion)?|recording|audio|interview|file)[^\w.]*)"
 
 
 @dataclass(frozen=True)
-class Source:
+class TranscriptFile:
     """A transcript's text, and what the user said about it."""
 
     path: PathLike
@@ -58,7 +58,7 @@ def cues_of(*columns: Iterable[object]) -> list[Cue]:
 
 
 @dataclass(frozen=True)
-class Cues:
+class ParsedTranscript:
     """All that a reader found, in the file's order."""
 
     cues: list[Cue]

@@ -15,7 +15,7 @@ import soundfile
 import peakfinder
 from peakfinder.archive.job import Job
 from peakfinder.archive.workers import in_processes
-from peakfinder.messages import InputError
+from peakfinder.errors import InputError
 
 SAMPLE = Path(peakfinder.__file__).with_name("sample")
 SOUND, RATE = soundfile.read(SAMPLE / "interview.ogg", dtype="int16")

@@ -3,7 +3,7 @@ import pytest
 import soundfile
 
 from peakfinder.audio import open_recording
-from peakfinder.messages import InputError
+from peakfinder.errors import InputError
 from tests.media import RATE, babble, read_all, write_media
 
 SECONDS = 20

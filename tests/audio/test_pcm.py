@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from peakfinder.audio import open_recording
-from peakfinder.messages import InputError
+from peakfinder.errors import InputError
 from tests.media import RATE, babble, read_all
 
 SOUND = babble(10)

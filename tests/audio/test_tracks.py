@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from peakfinder.audio import is_media, open_recording
-from peakfinder.messages import InputError
+from peakfinder.errors import InputError
 from tests.media import RATE, babble, read_all, time_of, write_media
 
 SECONDS = 32  # more than three chapters

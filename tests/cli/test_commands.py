@@ -16,9 +16,9 @@ import pytest
 import soundfile
 
 import peakfinder
-from peakfinder.cache import cached
-from peakfinder.export import tabular
-from peakfinder.prosody.frames import Analyser
+from peakfinder.analysis.prosody.frames import Analyser
+from peakfinder.io.cache import cached
+from peakfinder.io.tables import writing as tabular
 from tests.voices import syllables
 
 COMMAND = [sys.executable, "-m", "peakfinder"]
@@ -154,7 +154,7 @@ def test_ctrl_c_stops_the_work_and_writes_nothing(run, folder, monkeypatch):
         return measure(*arguments)
 
     monkeypatch.setattr(Analyser, "measure", interrupted)
-    monkeypatch.setattr("peakfinder.prosody.blocks.BLOCK_SAMPLES", 1)  # a block a second
+    monkeypatch.setattr("peakfinder.analysis.prosody.blocks.BLOCK_SAMPLES", 1)  # a block a second
     soundfile.write("long.wav", np.tile(syllables(150, 1), 600), 16_000)
     result = run("extract", "long.wav", "--pitch-floor", 75, "-o", "out.csv")
     assert (result.exit_code, result.stderr.strip()) == (1, "Aborted!")

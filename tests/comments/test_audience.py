@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 
 from peakfinder.comments.audience import audience_evidence, audience_peaks
 from peakfinder.comments.audience_times import named_times
-from peakfinder.messages import InputError, clock
-from peakfinder.timeline import WindowGrid
+from peakfinder.core import WindowGrid
+from peakfinder.errors import InputError
+from peakfinder.io.times import clock
 
 
 @pytest.mark.parametrize(

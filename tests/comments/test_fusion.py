@@ -6,7 +6,7 @@ import pytest
 
 from peakfinder.comments.fusion import fuse
 from peakfinder.comments.fusion_data import read_clips
-from peakfinder.messages import InputError
+from peakfinder.errors import InputError
 from recipes.comment_fusion import SMALL, synthetic
 
 torch = pytest.importorskip("torch")

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from peakfinder.comments.examples import paper_filter
 from peakfinder.comments.inputs import Comment, read_comments
-from peakfinder.messages import InputError
+from peakfinder.errors import InputError
 
 
 def lines(*values):

@@ -5,7 +5,7 @@ from scipy.stats import pearsonr
 
 from peakfinder.comments.agreement import agreement
 from peakfinder.comments.ratings import EMOTIONS, read_ratings
-from peakfinder.messages import InputError
+from peakfinder.errors import InputError
 
 VIDEO_LIST = """Online_id,Experiment_id,Youtube_link,AVG_Valence,STD_Valence,AVG_Arousal,STD_Arousal
 1,,http://www.youtube.com/watch?v=aaaaaaaaaa-&feature=related,7,1,3,2

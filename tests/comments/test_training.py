@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from peakfinder import InputError, comments, messages
+from peakfinder import InputError, comments, errors
 
 torch = pytest.importorskip("torch")
 
@@ -240,7 +240,7 @@ def test_a_description_that_claims_huge_layers_is_refused(model, tmp_path):
 
 
 def test_without_the_extra_both_commands_name_it(files, run, monkeypatch, tmp_path):
-    monkeypatch.setattr(messages, "find_spec", lambda name: None)
+    monkeypatch.setattr(errors, "find_spec", lambda name: None)
     for words in (["score", files[0]], ["train", *files, "-o", tmp_path]):
         assert 'pip install ".[comments]"' in run("comments", *words).stderr
 

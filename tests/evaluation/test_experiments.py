@@ -11,9 +11,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.neighbors import KNeighborsClassifier
 
 import peakfinder
+from peakfinder.core import Contours, Episode, Span
+from peakfinder.errors import InputError
 from peakfinder.evaluation import examples
-from peakfinder.messages import InputError
-from peakfinder.timeline import Contours, Episode, Span
 
 SAMPLE = Path(peakfinder.__file__).with_name("sample")
 

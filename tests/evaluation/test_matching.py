@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from peakfinder.core import Span, WindowGrid
 from peakfinder.evaluation.matching import count_hits, hits, precision, recall, window_labels
 from peakfinder.evaluation.results import bootstrap
-from peakfinder.timeline import Span, WindowGrid
 
 spans = st.builds(lambda at, length: Span(at, at + length), st.integers(0, 40), st.integers(0, 12))
 

@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from peakfinder.audio import open_recording
+from peakfinder.core import Contours, Peak, Words
+from peakfinder.errors import InputError
 from peakfinder.export.clips import clip_span, write_clips
-from peakfinder.messages import InputError
-from peakfinder.timeline import Contours, Peak, Words
 from tests.findings import findings_of
 from tests.media import RATE, babble, frame_number, time_of, write_media
 

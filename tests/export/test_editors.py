@@ -11,9 +11,9 @@ import opentimelineio as otio
 import pytest
 import soundfile
 
+from peakfinder.core import Peak
+from peakfinder.errors import InputError
 from peakfinder.export import write_peaks
-from peakfinder.messages import InputError
-from peakfinder.timeline import Peak
 from tests.findings import AWKWARD, IN_ORDER, findings_of
 from tests.media import RATE, babble, write_media
 

@@ -17,7 +17,7 @@ from parselmouth.praat import call
 
 from peakfinder import InputError
 from peakfinder.export import write_peaks
-from peakfinder.export.captions import Cue, srt, webvtt
+from peakfinder.export.captions import Caption, srt, webvtt
 from peakfinder.export.labels import printable
 from tests.findings import AWKWARD, IN_ORDER, PEAKS, findings_of
 
@@ -137,7 +137,7 @@ def test_markup_in_webvtt_shows_as_it_was_typed(tmp_path):
 
 
 def test_captions_name_their_speakers_and_round_up_into_the_next_minute():
-    cues = [Cue(59.9996, 61, "Hello.", "Ana")]
+    cues = [Caption(59.9996, 61, "Hello.", "Ana")]
     assert srt(cues) == "1\n00:01:00,000 --> 00:01:01,000\nAna: Hello.\n\n"
     assert webvtt(cues) == "WEBVTT\n\n00:01:00.000 --> 00:01:01.000\n<v Ana>Hello.\n\n"
 
@@ -147,7 +147,7 @@ def test_no_text_adds_or_removes_a_cue(tmp_path_factory, text, speaker):
     forged = f"a{text}\n\n2\n00:00:07,000 --> 00:00:08,000\nb"
     for suffix, write in ((".srt", srt), (".vtt", webvtt)):
         path = tmp_path_factory.getbasetemp() / f"cues{suffix}"
-        path.write_bytes(write([Cue(1, 2, forged, speaker), Cue(3, 4, "last")]).encode())
+        path.write_bytes(write([Caption(1, 2, forged, speaker), Caption(3, 4, "last")]).encode())
         assert [cue[:2] for cue in ffmpeg_cues(path)] == [(1, 2), (3, 4)]
 
 

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from opentimelineio import opentime
 
+from peakfinder.errors import InputError
 from peakfinder.export.timecode import Timecode, nearest_rate, parse_rate
-from peakfinder.messages import InputError
 
 NTSC = Fraction(30_000, 1001)
 COUNTS = [

@@ -6,10 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.ndimage import grey_opening
 
+from peakfinder.core import WindowGrid, Words
 from peakfinder.features.cues import measure_cues
 from peakfinder.features.delivery import _opening
 from peakfinder.features.wording import wording_of
-from peakfinder.timeline import WindowGrid, Words
 from tests.ranking.scenes import episode_of, said, talk
 
 

@@ -9,8 +9,8 @@ import soundfile
 from parselmouth.praat import call
 
 import peakfinder
+from peakfinder.core import Episode, Words
 from peakfinder.features.paper import paper_features
-from peakfinder.timeline import Episode, Words
 from tests.voices import syllables
 
 

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from peakfinder.errors import InputError
 from peakfinder.lexicon.layouts import read_lexicon
-from peakfinder.messages import InputError
 
 # Made-up ratings. In each, joy is (0.5, 1) and gloom (-1, -0.5) on our scale.
 LAYOUTS = {

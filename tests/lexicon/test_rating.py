@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from peakfinder.core import Words
+from peakfinder.errors import InputError
 from peakfinder.lexicon import affect_intensity, rate_words
 from peakfinder.lexicon.language import language_code
-from peakfinder.messages import InputError
-from peakfinder.timeline import Words
 
 POLISH = "To jest mój dom i my tu mieszkamy, a ten pies to nasz problem."
 

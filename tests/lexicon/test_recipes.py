@@ -7,8 +7,8 @@ import pytest
 from scipy import sparse
 from sklearn.linear_model import Ridge
 
-from peakfinder.cache import content_hash
-from peakfinder.messages import InputError
+from peakfinder.errors import InputError
+from peakfinder.io.cache import content_hash
 from recipes import whissell
 from recipes.lexicon_fitting import fit_words
 

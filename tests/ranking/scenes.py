@@ -6,12 +6,12 @@ from pathlib import Path
 import numpy as np
 
 import peakfinder
+from peakfinder.analysis.pipeline import load_episode
 from peakfinder.audio import open_recording
-from peakfinder.episodes import load_episode
+from peakfinder.core import Contours, Episode, WindowGrid, Words
 from peakfinder.lexicon import rate_words
 from peakfinder.ranking import find_peaks
 from peakfinder.settings import Settings
-from peakfinder.timeline import Contours, Episode, WindowGrid, Words
 
 RATE = 16_000
 SAMPLE = Path(peakfinder.__file__).with_name("sample") / "interview.ogg"

@@ -8,11 +8,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from peakfinder.corpora import emodb
+from peakfinder.core import WindowGrid, Words
+from peakfinder.evaluation.corpora import emodb
 from peakfinder.features.sets import FEATURE_SETS, as_matrix, window_features
 from peakfinder.ranking import Evidence, Model
 from peakfinder.ranking.paper import NaiveBayes
-from peakfinder.timeline import WindowGrid, Words
 from tests.ranking.scenes import (
     INTRUDERS,
     OUTBURSTS,

@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import peakfinder
+from peakfinder.errors import InputError
 from peakfinder.features.cues import COLUMNS
-from peakfinder.messages import InputError
 from peakfinder.ranking import Model, load_model, shipped_model
 from peakfinder.ranking.model import RANKERS, SHIPPED, ranker_class
 

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.signal import resample_poly
 
-from peakfinder.episodes import load_episode
+from peakfinder.analysis.pipeline import load_episode
 from peakfinder.settings import Settings
 from tests.ranking.scenes import RATE, SAMPLE, heard, peaks_of, samples_of
 

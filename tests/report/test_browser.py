@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 import peakfinder
-from peakfinder.corpora import manifest
+from peakfinder.evaluation.corpora import manifest
 from peakfinder.report import write_report
 from peakfinder.settings import Settings
 from tests.report.conftest import SAMPLE

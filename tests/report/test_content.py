@@ -17,12 +17,12 @@ from PIL import Image
 from scipy.signal import correlate
 
 from peakfinder import InputError, Words, find
+from peakfinder.analysis.speakers.attribution import voices_of
+from peakfinder.core import Contours
 from peakfinder.export.overview import best_scores, overview
 from peakfinder.export.plot import write_plot
-from peakfinder.prosody.speakers import voices_of
 from peakfinder.report import media, write_report
 from peakfinder.report.drawing import Scale, clock_ticks, line
-from peakfinder.timeline import Contours
 from tests.findings import PEAKS, findings_of
 from tests.report.conftest import SAMPLE
 

@@ -12,8 +12,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from peakfinder.messages import InputError
-from peakfinder.timeline import Words
+from peakfinder.core import Words
+from peakfinder.errors import InputError
 from peakfinder.transcripts import read_transcript
 from tests.transcripts.writers import WRITERS, conversation
 
@@ -133,7 +133,9 @@ def test_captions_and_json_import_nothing_heavy(tmp_path):
         "read('zoom.vtt'); read('whisper.json'); print(*sys.modules)"
     )
     loaded = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
-    assert not {"pandas", "scipy", "parselmouth", "xml", "peakfinder.tables"} & set(loaded.split())
+    assert not {"pandas", "scipy", "parselmouth", "xml", "peakfinder.io.tables"} & set(
+        loaded.split()
+    )
 
 
 SCRAPS = [

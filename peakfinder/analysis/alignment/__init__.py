@@ -1,0 +1,172 @@
+"""Times for a text that has none. Needs the extra `transcribe`.
+
+The recording is recognised, the text is matched to what was heard (matching.py), and the words
+that were not heard as written are put between those that were (placing.py).
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from peakfinder.analysis.alignment.matching import Letters, match_letters
+from peakfinder.analysis.alignment.placing import SpeechClock, place, room_for
+from peakfinder.analysis.recognition import recognise, require_whisper, sentences
+from peakfinder.analysis.recognition.passages import runs
+from peakfinder.audio import Recording
+from peakfinder.core import Contours, Words
+from peakfinder.errors import InputError
+from peakfinder.io.files import PathLike
+from peakfinder.io.notes import note
+from peakfinder.io.times import clock
+from peakfinder.transcripts.cues import Untimed
+
+_LEAST_SHARE = 0.35  # of the shorter side's letters; text of other audio reaches about 0.05
+_LEAST_LETTERS = 100  # the shorter side counts as this long, since a phrase can match by chance
+_PASSAGE = 25  # words; more in a row are not misheard or tidied, but another passage
+_BREAK = 0.2  # seconds of pause
+
+
+def align(
+    untimed: Untimed,
+    recording: Recording,
+    contours: Sequence[Contours],
+    *,
+    source: PathLike,
+    whisper: PathLike | None = None,
+    language: str | None = None,
+) -> Words:
+    """The text's own words and speakers, at the times when the recording has them."""
+    require_whisper(source)
+    heard = recognise(recording, contours, whisper=whisper, language=language)
+    return timed_by(heard, untimed, contours, source=source, audio=recording.name)
+
+
+def timed_by(
+    heard: Words, untimed: Untimed, contours: Sequence[Contours], *, source: PathLike, audio: str
+) -> Words:
+    """Time the text by the words that were recognised in `audio`."""
+    heard = heard[np.argsort(heard.utterance, kind="stable")]  # overlapping turns stay whole
+    text, line = untimed.text, untimed.utterance
+    utterance = sentences(Words.of(np.zeros(len(text)), np.zeros(len(text)), text, line))
+    written = Letters.of(text.tolist(), np.diff(utterance, prepend=-1) != 0)
+    paused = heard.start - np.r_[-np.inf, heard.end][:-1] > _BREAK
+    spoken = Letters.of(heard.text.tolist(), paused | (np.diff(heard.utterance, prepend=-1) != 0))
+    start, end, origin = _heard_words(written, spoken, heard)
+    found, letters = origin >= 0, np.diff(written.word_edges)
+
+    shorter, longer = sorted([len(written), len(spoken)])
+    if letters[found].sum() <= _LEAST_SHARE * max(shorter, min(_LEAST_LETTERS, longer)):
+        begins = f'which begins "{_excerpt(heard.text)}"' if len(heard) else "where none is heard"
+        raise InputError(
+            f"{source}: this text does not belong to {audio}. Only {found.sum()} of its "
+            f"{len(text)} words match the speech, {begins}. Check that the two belong together. "
+            "If they do, name the --language, or try --whisper openai/whisper-small."
+        )
+
+    speech = SpeechClock(heard, contours)
+    start, end = speech.at(start), speech.at(end)
+    length = letters.clip(1) * (end - start)[found].sum() / letters[found].sum() + 1e-3
+    said = np.ones(len(text), bool)
+    for gap in map(range, *runs(~found)):
+        low, high = room_for(gap, start, end, speech)
+        parts = utterance if len(gap) > _PASSAGE else line
+        said[gap] = ~_unspoken(gap, (high - low) / length[gap].sum(), text, parts, source)
+    if not said.all():
+        passages = [f'"{_excerpt(text[a:b])}"' for a, b in zip(*runs(~said), strict=True)]
+        note(f"{source}: left out {(~said).sum()} word(s) that nobody says: {_listed(passages)}.")
+    speaker = _speakers(untimed.speaker, utterance, origin, heard)[said]
+    start, end, length, utterance = start[said], end[said], length[said], utterance[said]
+    for gap in map(range, *runs(~found[said])):
+        place(gap, start, end, length, utterance, speech)
+    language = untimed.language or heard.language
+    words = Words.of(*speech.seconds(start, end), text[said], speaker, utterance, language=language)
+    _note_omissions(words, heard, source)
+    return words
+
+
+def _heard_words(written: Letters, spoken: Letters, heard: Words) -> tuple[np.ndarray, ...]:
+    """Each written word's start and end, and the heard word that it begins in, or else -1.
+
+    A word was heard if half of its letters were.
+    """
+    match = match_letters(written, spoken)
+    matched, edges = np.flatnonzero(match >= 0), written.word_edges
+    rank = np.searchsorted(matched, edges)
+    words = np.flatnonzero(2 * np.diff(rank) >= np.diff(edges).clip(1))
+
+    def seconds(letter: np.ndarray, edge: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The time of a written word's edge, in the heard word that holds its nearest letter."""
+        word = np.searchsorted(spoken.word_edges, match[letter], "right") - 1
+        first, last = spoken.word_edges[word], spoken.word_edges[word + 1]
+        into = ((match[letter] + edge - letter - first) / (last - first)).clip(0, 1)
+        return heard.start[word] + into * (heard.end - heard.start)[word], word
+
+    start, end, origin = (
+        np.zeros(len(rank) - 1),
+        np.zeros(len(rank) - 1),
+        np.full(len(rank) - 1, -1),
+    )
+    start[words], origin[words] = seconds(matched[rank[words]], edges[words])
+    end[words], _ = seconds(matched[rank[words + 1] - 1], edges[words + 1])
+    # Two written words may both reach for the unmatched letters of one heard word.
+    before, after = words[:-1], words[1:]
+    shared = (start[before] <= start[after]) & (end[before] > start[after])
+    shared &= heard.speaker[origin[before]] == heard.speaker[origin[after]]
+    before, after = before[shared], after[shared]
+    end[before] = start[after] = (end[before] + start[after]) / 2
+    return start, np.maximum(start, end), origin
+
+
+def _unspoken(
+    gap: range, room: float, text: np.ndarray, parts: np.ndarray, source: PathLike
+) -> np.ndarray:
+    """Which words of `gap` nobody says, given the speech there as a multiple of what they need.
+
+    Lines or sentences (`parts`) go whole, so that one with a misheard word keeps it.
+    """
+    around = [parts[word] for word in (gap.start - 1, gap.stop) if 0 <= word < len(text)]
+    whole = ~np.isin(parts[gap], around)
+    if len(gap) > _PASSAGE:
+        if 0.5 <= room <= 2:
+            note(
+                f'{source}: the {len(gap)} words from "{_excerpt(text[gap])}" were not recognised. '
+                "Their times are estimated from the words around them."
+            )
+            return np.zeros(len(gap), bool)
+        return whole | (len(gap) - whole.sum() > _PASSAGE)
+    # A heading or a footer. Amid the text, a short sentence may be a reply that Whisper missed.
+    sentence = any(word.rstrip("\"'”’").endswith(tuple(".?!…,")) for word in text[gap][whole])
+    return whole & (room < 0.5 and (len(around) == 1 or not sentence))
+
+
+def _speakers(
+    named: np.ndarray, utterance: np.ndarray, origin: np.ndarray, heard: Words
+) -> np.ndarray:
+    """The text's speakers. If it names none, each utterance takes the name of its channel."""
+    if any(named) or not heard.speakers:
+        return named
+    votes: dict[int, Counter[str]] = defaultdict(Counter)
+    for number, word in zip(utterance[origin >= 0], origin[origin >= 0], strict=True):
+        votes[number][heard.speaker[word]] += 1
+    winners = {number: count.most_common(1)[0][0] for number, count in votes.items()}
+    return np.array([winners.get(number, "") for number in utterance], object)
+
+
+def _note_omissions(words: Words, heard: Words, source: PathLike) -> None:
+    """Say where much is heard that the text does not have, since it gets no words there."""
+    low, high = np.r_[0, np.maximum.accumulate(words.end)], np.r_[words.start, np.inf]
+    middles = np.sort(heard.midpoint)
+    first, stop = np.searchsorted(middles, np.stack([low, high]))
+    omitted = stop - first > _PASSAGE
+    spans = zip(middles[first[omitted]], middles[stop[omitted] - 1], strict=True)
+    if places := [f"{clock(start)} to {clock(end)}" for start, end in spans]:
+        note(f"{source}: has no text for the speech from {_listed(places)}.")
+
+
+def _listed(items: list[str]) -> str:
+    return ", ".join(items[:3]) + (f" and {len(items) - 3} more" if len(items) > 3 else "")
+
+
+def _excerpt(words: np.ndarray) -> str:
+    return " ".join(words[:8]) + " …" * (len(words) > 8)

@@ -1,0 +1,103 @@
+"""Times for the words of a text that were not heard as written, from the speech around them.
+
+Everything here is measured on a clock that stands still in pauses, so no word is put in one.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from peakfinder.core import FRAMES_PER_SECOND, Contours, Words, frame_at
+from peakfinder.core.series import sliding
+
+_PAUSE = 14  # frames
+_NEAR = 50  # frames of speech; how far an estimated sentence start may move to reach a pause
+
+
+class SpeechClock:
+    """Counts the frames in which a word was heard, or a voice that Whisper gave no words."""
+
+    def __init__(self, heard: Words, contours: Sequence[Contours]) -> None:
+        first, last = frame_at(heard.start), frame_at(heard.end)
+        count = max(*map(len, contours), last.max()) + 1
+        words = np.cumsum(np.bincount(first, None, count) - np.bincount(last, None, count)) > 0
+        voiced = np.zeros(count, bool)
+        for each in contours:
+            voiced[: len(each)] |= np.isfinite(each.pitch_hz)
+        unheard = sliding(np.maximum, voiced, 10) & ~sliding(np.maximum, words, 30)
+        self._frames = np.flatnonzero(words | unheard)
+        self.pauses = np.r_[0, np.flatnonzero(np.diff(self._frames) > _PAUSE) + 1, len(self)]
+
+    def __len__(self) -> int:
+        return len(self._frames)
+
+    def at(self, seconds: np.ndarray) -> np.ndarray:
+        return np.searchsorted(self._frames, frame_at(seconds)).astype(float)
+
+    def seconds(self, start: np.ndarray, end: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Words' times in the recording. A word that spans a pause keeps its longer side."""
+        pause = self.pauses[
+            np.searchsorted(self.pauses, (start + end) / 2).clip(1)[:, None] - [1, 0]
+        ]
+        start, end = np.maximum(start, pause[:, 0]), np.minimum(end, pause[:, 1])
+        first = np.floor(start).astype(int).clip(0, len(self) - 1)
+        last = (np.ceil(end).astype(int) - 1).clip(first, len(self) - 1)
+        start, end = self._frames[first] + start - first, self._frames[last] + end - last
+        return (start / FRAMES_PER_SECOND).round(3), (end / FRAMES_PER_SECOND).round(3)
+
+    def pause_near(self, guess: float, low: float, high: float) -> float:
+        """The pause from `low` to `high` that is close to `guess`; failing that, the guess."""
+        after = int(np.searchsorted(self.pauses, guess))
+        near = [at for at in self.pauses[max(after - 1, 0) : after + 1] if low <= at <= high]
+        nearest = min(near, key=lambda at: abs(at - guess), default=guess)
+        return nearest if abs(nearest - guess) <= _NEAR else guess
+
+
+def room_for(
+    gap: range, start: np.ndarray, end: np.ndarray, clock: SpeechClock
+) -> tuple[float, float]:
+    """The speech between the timed words on either side of `gap`."""
+    low = end[gap.start - 1] if gap.start else 0
+    high = start[gap.stop] if gap.stop < len(start) else len(clock)
+    return min(low, high), high  # speakers on separate tracks may overlap
+
+
+def place(
+    gap: range,
+    start: np.ndarray,
+    end: np.ndarray,
+    length: np.ndarray,
+    utterance: np.ndarray,
+    clock: SpeechClock,
+) -> None:
+    """Fill in `start` and `end` for the words of `gap`, which would take `length` to say.
+
+    Words stay with their own sentence, so that speech which the text omits falls between two.
+    """
+    low, high = room_for(gap, start, end, clock)
+    first, stop = gap.start, gap.stop
+    if stop == len(start):
+        split = stop
+    elif first and utterance[first - 1] != utterance[stop]:
+        split = first + int(np.count_nonzero(utterance[first:stop] == utterance[first - 1]))
+    else:
+        split = first
+    before, after = length[first:split].sum(), length[split:stop].sum()
+    share = min((high - low) / (before + after), 1)
+    left_end = clock.pause_near(low + share * before, low, high)
+    right_start = max(clock.pause_near(high - share * after, low, high), left_end * bool(before))
+
+    def spread(first: int, stop: int, low: float, high: float) -> None:
+        edges = np.cumsum(np.r_[0, length[first:stop]])
+        edges = low + edges * (high - low) / edges[-1]
+        start[first:stop], end[first:stop] = edges[:-1], edges[1:]
+
+    # Words that tidying added were never said: they share the time of the word beside them.
+    if before and left_end - low < before / 4:
+        spread(first - 1, split, start[first - 1], max(left_end, end[first - 1]))
+    elif before:
+        spread(first, split, low, left_end)
+    if after and high - right_start < after / 4:
+        spread(split, stop + 1, right_start, end[stop])
+    elif after:
+        spread(split, stop, right_start, high)

@@ -1,0 +1,60 @@
+"""Several tracks or speakers heard as one."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from peakfinder.core import FRAMES_PER_CEPSTRUM, Contours, decibels, energy
+from peakfinder.core.series import sliding
+
+_SLIP = 10  # frames by which two encodings of one sound may be out of step
+_ALIKE_DB = 4.0
+_ALIKE_PITCH = 0.12  # two semitones
+
+
+def distinct(contours: tuple[Contours, ...]) -> tuple[Contours, ...]:
+    """Without the tracks that repeat an earlier one, as a video's AC-3 repeats its AAC."""
+    kept: list[Contours] = []
+    for each in contours:
+        if not any(_covers(other, each) and _covers(each, other) for other in kept):
+            kept.append(each)
+    return (replace(kept[0], speaker=""),) if len(kept) == 1 < len(contours) else tuple(kept)
+
+
+def _covers(one: Contours, other: Contours) -> bool:
+    """Whether, gain aside, one track has the other's pitch and level wherever that has a voice."""
+    voiced = np.flatnonzero(other.pitch_hz + other.intensity_db > 0)
+    if not len(voiced) or voiced[-1] >= len(one):
+        return False
+    if np.mean(np.abs(one.pitch_hz[voiced] / other.pitch_hz[voiced] - 1) < _ALIKE_PITCH) < 0.5:
+        return False
+    level = np.nan_to_num(one.intensity_db, nan=-99)
+    gain = np.median(other.intensity_db[voiced] - level[voiced])
+    reach = sliding(np.maximum, level, _SLIP)[voiced] + gain + _ALIKE_DB
+    return bool((other.intensity_db[voiced] <= reach).all())
+
+
+def mixed(contours: Sequence[Contours]) -> Contours:
+    """Energies add up; pitch, nuclei and spectrum are those of the loudest voice in each frame."""
+    if len(contours) == 1:
+        return contours[0]
+    frames = max(map(len, contours))
+    pitch, loudest = np.full(frames, np.nan, np.float32), np.zeros(frames, np.float32)
+    voicing, total, nuclei = np.zeros_like(loudest), np.zeros_like(loudest), np.zeros(frames, bool)
+    spectra = [each.cepstra for each in contours if each.cepstra is not None]
+    cepstra = max(spectra, key=len).copy() if spectra else None
+    for each in contours:
+        own = np.nan_to_num(energy(each.intensity_db))
+        total[: len(each)] += own
+        # Any voiced frame outranks an unvoiced one, so noise on one track hides no speech.
+        own *= np.where(np.isnan(each.pitch_hz), np.float32(1e-12), np.float32(1))
+        wins = np.flatnonzero(own > loudest[: len(each)])
+        loudest[wins] = own[wins]
+        pitch[wins], voicing[wins] = each.pitch_hz[wins], each.voicing[wins]
+        nuclei[wins] = each.nuclei[wins]
+        if cepstra is not None and each.cepstra is not None:
+            rows, place = np.divmod(wins, FRAMES_PER_CEPSTRUM)
+            rows = rows[(place == FRAMES_PER_CEPSTRUM // 2) & (rows < len(each.cepstra))]
+            cepstra[rows] = each.cepstra[rows]
+    return Contours(pitch, voicing, decibels(total), nuclei, cepstra, phase=contours[0].phase)

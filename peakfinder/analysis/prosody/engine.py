@@ -1,0 +1,82 @@
+"""From a recording to its contours."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from peakfinder.analysis.prosody import pitch
+from peakfinder.analysis.prosody.blocks import measure_stream
+from peakfinder.analysis.prosody.frames import INTENSITY_WINDOW, Analyser, Frames
+from peakfinder.analysis.prosody.nuclei import syllable_nuclei
+from peakfinder.analysis.prosody.spectrum import cepstra
+from peakfinder.audio import Recording, Stream
+from peakfinder.core import FRAMES_PER_CEPSTRUM, FRAMES_PER_SECOND, Contours, decibels
+from peakfinder.errors import InputError
+from peakfinder.io.progress import progress
+from peakfinder.settings import Settings
+
+_PILOT_SECONDS = 30
+
+
+def stream_contours(recording: Recording, stream: Stream, settings: Settings) -> Iterator[Contours]:
+    """The contours of each voice in one stream."""
+    analyser, voices, length = _measure(stream, settings)
+    count = length * FRAMES_PER_SECOND // stream.rate
+    if not count:
+        raise InputError(f"{recording.name}: it holds no sound, or less than 10 ms of it.")
+
+    def inside(window: float) -> slice:
+        """The frames whose whole window lies in the recording; Praat has no others."""
+        ends = np.array([window / 2, length / stream.rate - window / 2]) - analyser.phase(window)
+        first, last = np.round(ends * FRAMES_PER_SECOND, 4)
+        return slice(int(np.ceil(first)), max(int(np.floor(last)) + 1, 0))
+
+    for name, frames in zip(stream.voices, voices, strict=True):
+        voiceable = inside(analyser.pitch_window)
+        frames.candidates[: voiceable.start] = frames.candidates[voiceable.stop :] = 0
+        reference = pitch.silence_reference(frames)
+        ceiling_hz = settings.pitch_ceiling_hz or max(
+            pitch.suitable_ceiling(frames, reference), 2 * analyser.floor_hz
+        )
+        pitch_hz, voicing = pitch.track_pitch(frames, reference, ceiling_hz)
+        intensity_db = np.full(count, np.nan, np.float32)
+        audible = inside(INTENSITY_WINDOW)
+        intensity_db[audible] = decibels(frames.energy[:count][audible])
+        yield Contours(
+            pitch_hz[:count],
+            voicing[:count],
+            intensity_db,
+            syllable_nuclei(pitch_hz[:count], intensity_db),
+            cepstra(frames.bands[: -(-count // FRAMES_PER_CEPSTRUM)]),
+            name,
+            (analyser.floor_hz, ceiling_hz),
+            analyser.phase(analyser.pitch_window),
+            analyser.phase(INTENSITY_WINDOW),
+        )
+
+
+def _measure(stream: Stream, settings: Settings) -> tuple[Analyser, list[Frames], int]:
+    """Measure with the floor that the whole stream calls for.
+
+    The floor sets the window, so it is needed first. The opening suggests one, and only where the
+    rest disagrees is the stream measured twice.
+    """
+    floor_hz = settings.pitch_floor_hz or pitch.FLOORS_HZ[0]
+    ceiling_hz = settings.pitch_ceiling_hz or max(pitch.CEILINGS_HZ[-1], 2 * floor_hz)
+    analyser = Analyser(stream.rate, stream.length, floor_hz, ceiling_hz)
+    duration = stream.length / stream.rate
+
+    def adapted(voices: list[Frames]) -> Analyser:
+        lowest = settings.pitch_floor_hz or min(map(pitch.suitable_floor, voices), default=floor_hz)
+        return analyser if lowest == analyser.floor_hz else replace(analyser, floor_hz=lowest)
+
+    if not settings.pitch_floor_hz and duration > 10 * _PILOT_SECONDS:
+        analyser = adapted(measure_stream(stream, analyser, lambda _: None, _PILOT_SECONDS)[0])
+    with progress("Measuring the voice", duration) as advance:
+        voices, length = measure_stream(stream, analyser, advance)
+    if (better := adapted(voices)) is not analyser:
+        del voices
+        with progress(f"Measuring again from {better.floor_hz:g} Hz", duration) as advance:
+            voices, length = measure_stream(stream, better, advance)
+    return better, voices, length

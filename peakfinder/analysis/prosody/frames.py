@@ -1,0 +1,205 @@
+"""What is measured in each frame of a block of samples, before any decision across frames."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from math import ceil
+from typing import NamedTuple
+
+import numpy as np
+
+from peakfinder.analysis.prosody import kernels
+from peakfinder.analysis.prosody.spectrum import band_matrix
+from peakfinder.core import FRAMES_PER_CEPSTRUM, FRAMES_PER_SECOND, Seconds
+
+PERIODS_PER_WINDOW = 3
+INTENSITY_WINDOW: Seconds = 0.064  # Praat's, at a minimum pitch of 100 Hz
+SURVEY_FLOOR_HZ = 40.0
+_ANALYSIS_RATE = 8000  # at least; vowels have next to no energy above this band
+_WIDE_RATE = 22_050  # at least, where the recording has it; for the frames that do
+_HISS = 0.05  # the share of energy above the narrow band that makes a frame one of those
+_RINGING = 0.2  # what the wide autocorrelation must still reach at a lag of a millisecond or so
+_SILENCE = 1e-3  # -30 dB, or 124 dB below full scale: less than any converter's own noise
+_KAISER_BETA = 2 * np.pi**2 + 0.5  # Praat's
+_HEARING_THRESHOLD = 2e-5  # pascal; Praat reads a full-scale sample as 1 Pa
+
+
+class Frames(NamedTuple):
+    """Measurements with a row per frame, or per FRAMES_PER_CEPSTRUM frames (the last three)."""
+
+    candidates: np.ndarray  # (frames, CANDIDATES, 2), in the kernels' steps
+    peak: np.ndarray  # amplitude
+    energy: np.ndarray  # relative to the threshold of hearing
+    bands: np.ndarray  # energy in each mel band
+    survey: np.ndarray  # candidates down to SURVEY_FLOOR_HZ, whatever the floor
+    survey_peak: np.ndarray
+
+
+def _round_up(count: float, multiple: int) -> int:
+    return ceil(count / multiple) * multiple
+
+
+def _full_scale(samples: np.ndarray) -> float:
+    return 2.0**-15 if samples.dtype == np.int16 else 1.0
+
+
+def _starts(times: np.ndarray, rate: float, size: int) -> np.ndarray:
+    """The first sample of a window of this size around each time."""
+    return np.floor(times * rate - size / 2 + 0.5).astype(np.int64)
+
+
+class _Correlator:
+    """Boersma's window for one floor, and the lags that it serves."""
+
+    def __init__(self, rate: float, floor_hz: float, ceiling_hz: float) -> None:
+        size = 2 * round(PERIODS_PER_WINDOW * rate / floor_hz / 2)
+        window = np.hanning(size + 2)[1:-1]
+        self.rate, self.shortest, self.longest = rate, rate / ceiling_hz, round(rate / floor_hz)
+        self.lags = _round_up(self.longest + kernels.REACH + 1, kernels.LAGS_AT_ONCE)
+        own = np.correlate(np.pad(window, (0, self.lags - 1)), window)
+        self.window = window.astype(np.float32)
+        self.correction = (own[0] / np.maximum(own, own[0] / 100)).astype(np.float32)
+
+    def correlate(
+        self, signal: np.ndarray, step: int, starts: np.ndarray, lags: int | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        lags = lags or self.lags
+        correlations = np.empty((len(starts), lags), np.float32)
+        peaks = np.empty(len(starts), np.float32)
+        padded = np.zeros(kernels.LEAD + len(self.window) + lags + 3 * kernels.VECTOR, np.float32)
+        aligned = padded[-padded.ctypes.data % 64 // padded.itemsize :]  # to a cache line
+        window = self.window * _full_scale(signal)
+        kernels.autocorrelate(signal, step, starts, window, aligned, correlations, peaks)
+        return correlations, peaks
+
+    def candidates(self, correlations: np.ndarray, energies: np.ndarray) -> np.ndarray:
+        candidates = np.zeros((len(energies), kernels.CANDIDATES, 2), np.int16)
+        scratch = np.empty((3, self.lags + kernels.REACH), np.float32)
+        kernels.pick_candidates(
+            correlations,
+            energies,
+            self.correction,
+            self.rate,
+            self.shortest,
+            self.longest,
+            scratch,
+            np.empty(self.lags, np.int64),
+            candidates,
+        )
+        return candidates
+
+
+@dataclass(frozen=True)
+class Analyser:
+    """Measures any run of frames of one stream. A frame's result does not depend on the run."""
+
+    rate: int
+    length: int  # samples
+    floor_hz: float
+    ceiling_hz: float
+
+    @property
+    def pitch_window(self) -> Seconds:
+        return PERIODS_PER_WINDOW / self.floor_hz
+
+    def phase(self, window: Seconds) -> Seconds:
+        """Where in its 10 ms a frame lies: as in Praat, which centres its frames in the sound."""
+        duration = self.length * (1 / self.rate)
+        steps = int((duration - window) / (1 / FRAMES_PER_SECOND))
+        return round((duration * FRAMES_PER_SECOND - steps) / 2, 6) % 1 / FRAMES_PER_SECOND
+
+    @property
+    def _factor(self) -> int:
+        return max(self.rate // _ANALYSIS_RATE, 1)
+
+    @cached_property
+    def _taps(self) -> np.ndarray:
+        factor = self._factor
+        # Centred on the middle of the group that `decimate` takes the mean of, to half a sample.
+        offset = np.arange(kernels.TAPS * factor) - (kernels.TAPS // 2 * factor + (factor - 1) // 2)
+        taps = np.sinc(offset / factor) * np.cos(np.pi * offset / (kernels.TAPS * factor))
+        return (taps / taps.sum()).reshape(kernels.TAPS, factor).T.astype(np.float32, order="C")
+
+    @cached_property
+    def _pitch(self) -> _Correlator:
+        return _Correlator(self.rate / self._factor, self.floor_hz, self.ceiling_hz)
+
+    @cached_property
+    def _wide(self) -> _Correlator:
+        step = max(self.rate // _WIDE_RATE, 1)
+        return _Correlator(self.rate / step, self.floor_hz, self.ceiling_hz)
+
+    @cached_property
+    def _survey(self) -> _Correlator:
+        return _Correlator(self.rate / self._factor / 2, SURVEY_FLOOR_HZ, 600)
+
+    @cached_property
+    def _kaiser(self) -> np.ndarray:
+        weights = np.kaiser(2 * round(INTENSITY_WINDOW * self._pitch.rate / 2), _KAISER_BETA)
+        return (weights / weights.sum() / _HEARING_THRESHOLD**2).astype(np.float32)
+
+    @cached_property
+    def _middle(self) -> np.ndarray:
+        """A frame's own 10 ms, which say whether it lies in digital silence."""
+        size = round(self._pitch.rate / FRAMES_PER_SECOND)
+        return np.full(size, 1 / size / _HEARING_THRESHOLD**2, np.float32)
+
+    @cached_property
+    def _bands(self) -> np.ndarray:
+        scale = FRAMES_PER_CEPSTRUM * np.square(self._pitch.window).sum() * _HEARING_THRESHOLD**2
+        return (band_matrix(self._pitch.rate, self._pitch.longest) / scale).astype(np.float32)
+
+    def samples_for(self, first: int, stop: int) -> tuple[int, int]:
+        """The samples that these frames need. They may lie before or after the recording."""
+        margin = max(len(self._pitch.window) // 2, len(self._survey.window)) + 2 * kernels.TAPS
+        start, end = (int(each / FRAMES_PER_SECOND * self._pitch.rate) for each in (first, stop))
+        start -= margin
+        size = _round_up(end + margin - start, kernels.TILE) + kernels.TAPS
+        return start * self._factor, (start + size) * self._factor
+
+    def measure(self, samples: np.ndarray, first: int, stop: int) -> Frames:
+        """The frames from `first` up to `stop`, both multiples of FRAMES_PER_CEPSTRUM."""
+        factor, pitch, survey = self._factor, self._pitch, self._survey
+        bands = np.empty((3, len(samples) // factor - kernels.TAPS), np.float32)
+        rows = np.empty((factor, kernels.TILE + 2 * kernels.TAPS), np.float32)
+        kernels.decimate(samples, self._taps, _full_scale(samples), rows, bands)
+        first_sample = self.samples_for(first, stop)[0]
+        origin = first_sample // factor + kernels.TAPS // 2
+        times = np.arange(first, stop) / FRAMES_PER_SECOND
+        pitch_times = times + self.phase(self.pitch_window)
+
+        def energies(times: np.ndarray, weights: np.ndarray) -> np.ndarray:
+            result = np.empty(len(times), np.float32)
+            starts = _starts(times, pitch.rate, len(weights)) - origin
+            kernels.windowed_energy(bands, starts, weights, result)
+            return result
+
+        level_times = times + self.phase(INTENSITY_WINDOW)
+        energy = energies(level_times, self._kaiser)
+        energy[energies(level_times, self._middle) < _SILENCE] = 0
+
+        starts = _starts(pitch_times, pitch.rate, len(pitch.window)) - origin
+        correlations, peak = pitch.correlate(bands[0], 1, starts)
+        total = np.maximum(energies(pitch_times, np.square(pitch.window)), correlations[:, 0])
+        candidates = pitch.candidates(correlations, total)
+        if factor > 1:
+            hissing = correlations[:, 0] < (1 - _HISS) * total
+            doubtful = np.flatnonzero(hissing & (candidates[:, 0, 1] < kernels.CLEAR))
+            wide, step = self._wide, round(self.rate / self._wide.rate)
+            starts = (
+                _starts(pitch_times[doubtful], self.rate, len(wide.window) * step) - first_sample
+            )
+            # Most such frames are plain noise, which the first few lags give away.
+            lags = _round_up(0.0013 * wide.rate, kernels.LAGS_AT_ONCE)
+            early, peak[doubtful] = wide.correlate(samples, step, starts, lags)
+            rings = np.abs(early[:, -lags // 4 :]).max(axis=1) > _RINGING * early[:, 0]
+            whole, _ = wide.correlate(samples, step, starts[rings])
+            candidates[doubtful[rings]] = wide.candidates(whole, whole[:, 0].copy())
+
+        summed = correlations.reshape(-1, FRAMES_PER_CEPSTRUM, pitch.lags).sum(axis=1)
+        mel = np.einsum("fl,bl->fb", summed[:, : pitch.longest], self._bands)
+
+        survey_times = times[FRAMES_PER_CEPSTRUM // 2 :: FRAMES_PER_CEPSTRUM]
+        starts = _starts(survey_times, survey.rate, len(survey.window)) * 2 - origin
+        correlations, survey_peak = survey.correlate(bands[0], 2, starts)
+        surveyed = survey.candidates(correlations, correlations[:, 0].copy())
+        return Frames(candidates, peak, energy, mel, surveyed, survey_peak)

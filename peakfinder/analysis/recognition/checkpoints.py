@@ -1,0 +1,145 @@
+"""From a Whisper name or folder to files that CTranslate2 loads, converted once and kept.
+
+Converted checkpoints live in the data folder: they say nothing of a recording, and clearing the
+private cache should not cost a download. This is the only module that may use the network, and
+only for a name that is neither converted nor in Hugging Face's cache.
+"""
+
+import hashlib
+import json
+import re
+import shutil
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory, TemporaryFile
+
+from peakfinder.errors import InputError
+from peakfinder.io.cache import content_hash
+from peakfinder.io.files import PathLike, data_folder
+from peakfinder.io.notes import logger, note
+
+DEFAULT = "openai/whisper-base"
+_LAYOUT = 1  # the version of a converted folder
+_CHECKSUMS = "checksums.json"
+_SIZE = re.compile(r"(?:whisper-)?((?:tiny|base|small|medium)(?:\.en)?|large(?:-v\d)?(?:-turbo)?)")
+_HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
+_WEIGHTS = ("model.safetensors", "model-*-of-*.safetensors")
+_CHOICES = "Give --whisper a name such as openai/whisper-small, or a folder with a checkpoint."
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    """A Whisper model that the user has named."""
+
+    name: str
+    folder: Path | None  # None for a name on the Hugging Face Hub
+    identity: str  # fit for a file name; changes with a folder's files
+
+
+def named_checkpoint(whisper: PathLike | None) -> Checkpoint:
+    """What `--whisper` means. Nothing is fetched or read yet."""
+    name = str(whisper or DEFAULT)
+    if whisper and Path(name).is_dir():
+        folder = Path(name).resolve()
+        files = sorted(file for file in folder.iterdir() if file.is_file())
+        state = [(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in files]
+        return Checkpoint(name, folder, hashlib.sha256(repr(state).encode()).hexdigest()[:16])
+    if size := _SIZE.fullmatch(name.lower()):
+        name = f"openai/whisper-{size[1]}"
+    # A mistyped path should not be sent to the Hub as a name.
+    if not (_HUB_NAME.fullmatch(name) and "whisper" in name.lower()) or _is_path(name):
+        raise InputError(f"{name}: no such Whisper checkpoint. {_CHOICES}")
+    return Checkpoint(name, None, name.replace("/", "--"))
+
+
+def _is_path(name: str) -> bool:
+    return not name.startswith("openai/") and Path(name).parent.is_dir()
+
+
+@contextmanager
+def loadable(checkpoint: Checkpoint) -> Iterator[Path]:
+    """Yield the checkpoint's CTranslate2 folder, fetching and converting it if need be."""
+    if checkpoint.folder and (checkpoint.folder / "model.bin").exists():
+        yield checkpoint.folder
+        return
+    target = data_folder() / "whisper" / f"{checkpoint.identity}.v{_LAYOUT}"
+    with ExitStack() as stack:
+        if not _is_whole(target):
+            try:
+                target.parent.mkdir(parents=True, exist_ok=True)
+                TemporaryFile(dir=target.parent).close()
+            except OSError:
+                note(
+                    f"{target.parent} cannot be written, so Whisper is converted for this run "
+                    "alone. Set PEAKFINDER_DATA to a folder that can keep it."
+                )
+                scratch = stack.enter_context(TemporaryDirectory(prefix="peakfinder-"))
+                target = Path(scratch, target.name)
+            _convert_once(checkpoint, target)
+        yield target
+
+
+def _checksums(folder: Path) -> str:
+    files = sorted(file for file in folder.glob("[!.]*") if file.name != _CHECKSUMS)
+    return json.dumps({file.name: content_hash(file) for file in files})
+
+
+def _is_whole(folder: Path) -> bool:
+    with suppress(OSError):
+        return (folder / _CHECKSUMS).read_bytes() == _checksums(folder).encode()
+    return False
+
+
+def _convert_once(checkpoint: Checkpoint, target: Path) -> None:
+    """Runs take turns. The checksums are written last, so a killed run's folder is made again."""
+    from filelock import FileLock
+
+    with FileLock(f"{target}.lock"):
+        if _is_whole(target):
+            return
+        source = checkpoint.folder or _fetch(checkpoint.name)
+        if not (weights := _weight_files(source)):
+            raise InputError(
+                f"{checkpoint.name}: holds neither model.safetensors nor CTranslate2's model.bin. "
+                f"Pickles (.pt, pytorch_model.bin) can run code, and are not read. {_CHOICES}"
+            )
+        from peakfinder.analysis.recognition.conversion import convert
+
+        logger.info(f"Preparing {checkpoint.name} for its first use.")
+        shutil.rmtree(target, ignore_errors=True)
+        target.mkdir(0o700, exist_ok=True)
+        try:
+            convert(source, weights, target)
+        except Exception as error:  # safetensors and tokenizers raise no narrower kind
+            shutil.rmtree(target)
+            if isinstance(error, OSError):  # such as a full disk
+                raise InputError(f"{error.filename or target}: {error.strerror}.") from error
+            raise InputError(
+                f"{source}: not a whole Whisper checkpoint ({type(error).__name__}: {error}). "
+                "It needs config.json, the weights and the tokenizer. Copy or download it again."
+            ) from error
+        (target / _CHECKSUMS).write_bytes(_checksums(target).encode())
+
+
+def _weight_files(folder: Path) -> list[Path]:
+    return sorted(file for pattern in _WEIGHTS for file in folder.glob(pattern))
+
+
+def _fetch(name: str) -> Path:
+    from huggingface_hub import snapshot_download, try_to_load_from_cache
+
+    needed = ("config.json", "generation_config.json", "tokenizer.json", _WEIGHTS[0])
+    held = [try_to_load_from_cache(name, file) for file in needed]
+    if all(isinstance(path, str) for path in held):
+        return Path(str(held[0])).parent
+    logger.info(f"Downloading {name} from Hugging Face, once. No audio is sent.")
+    try:
+        return Path(snapshot_download(name, allow_patterns=["*.json", "merges.txt", *_WEIGHTS]))
+    except Exception as error:  # the Hub's client and its HTTP library raise many kinds
+        cause = str(error).strip().partition("\n")[0]
+        raise InputError(
+            f"{name}: cannot be downloaded ({cause}). Check the name and the connection, or copy "
+            "the checkpoint's folder to this machine and give it to --whisper."
+        ) from error

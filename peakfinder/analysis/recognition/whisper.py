@@ -1,0 +1,203 @@
+"""Whisper itself: passages of speech in, timed words out.
+
+faster-whisper supplies the features and the tokenizer, and its engine, CTranslate2, is driven
+directly. Passages do not depend on each other, so they are decoded in batches, on every
+core. Only a passage that goes wrong is heard again, in halves.
+"""
+
+import re
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from math import ceil
+from pathlib import Path
+from typing import Any
+
+import ctranslate2
+import numpy as np
+import onnxruntime
+import tokenizers
+from faster_whisper.feature_extractor import FeatureExtractor
+from faster_whisper.tokenizer import Tokenizer
+from faster_whisper.transcribe import get_compression_ratio, get_suppressed_tokens
+
+from peakfinder.analysis.recognition.passages import RATE, Passage
+from peakfinder.analysis.recognition.timing import Heard, missed_speech, time_words
+from peakfinder.core import FRAMES_PER_SECOND
+from peakfinder.errors import InputError
+from peakfinder.io.notes import note
+from peakfinder.io.parallel import cores
+
+onnxruntime.disable_telemetry_events()  # in case it was loaded before we set the environment
+
+# The tests of a decoding, as faster-whisper has them by default.
+_LOOPING = 2.4  # the text's compression ratio
+_UNSURE = -1.0  # the tokens' mean log probability
+_NO_SPEECH = 0.6
+_SHORTEST_HALF = 3 * FRAMES_PER_SECOND
+_RETRIES = 2
+_BATCH = 4  # passages; twice as many save 7% of the time and take half as much memory again
+
+
+def _stored(array: np.ndarray) -> Any:
+    return ctranslate2.StorageView.from_array(np.ascontiguousarray(array))
+
+
+def _load(folder: Path, workers: int, threads: int) -> Any:
+    """The model on a GPU that proves to work, and otherwise on the processor."""
+    if ctranslate2.get_cuda_device_count():
+        try:
+            model = ctranslate2.models.Whisper(
+                str(folder), "cuda", compute_type="auto", inter_threads=min(workers, 2)
+            )
+            # CUDA's libraries are only looked for when they are first needed.
+            model.encode(_stored(np.zeros((1, model.n_mels, 3000), np.float32)), to_cpu=True)
+        except (RuntimeError, ValueError) as error:
+            note(f"The GPU cannot be used ({error}), so Whisper runs on the processor.")
+        else:
+            return model
+    return ctranslate2.models.Whisper(
+        str(folder), "cpu", compute_type="auto", inter_threads=workers, intra_threads=threads
+    )
+
+
+class Whisper:
+    """A checkpoint, loaded to `transcribe` one recording of about that many `passages`."""
+
+    def __init__(self, folder: Path, *, passages: int) -> None:
+        # A worker holds 300 MB with whisper-base, so larger models get threads in their place.
+        small = (folder / "model.bin").stat().st_size < 160e6
+        self._workers = min(cores(), 4 if small else 2, passages)
+        try:
+            self._vocabulary = tokenizers.Tokenizer.from_file(str(folder / "tokenizer.json"))
+            self._model = _load(folder, self._workers, cores() // self._workers)
+        except Exception as error:  # tokenizers raises no narrower kind
+            raise InputError(
+                f"{folder}: not a whole Whisper checkpoint ({error}). A CTranslate2 folder needs "
+                "model.bin, config.json, its vocabulary and tokenizer.json."
+            ) from error
+        self._features = FeatureExtractor(feature_size=self._model.n_mels)
+        self._stopped = threading.Event()
+
+    def knows(self, language: str | None) -> bool:
+        if not self._model.is_multilingual:
+            return language == "en"
+        return re.fullmatch("[a-z]{2,3}", language or "") is not None and (
+            self._vocabulary.token_to_id(f"<|{language}|>") is not None
+        )
+
+    def transcribe(
+        self, passages: list[Passage], language: str | None, advance: Callable[[float], None]
+    ) -> tuple[list[Heard], str]:
+        """The passages' words and their language. `advance` is told the passages that are done."""
+        rounds = ceil(len(passages) / (self._workers * _BATCH))
+        count = min(rounds * self._workers, len(passages))
+        spoken: Future[str] = Future()
+
+        def work(number: int) -> list[Heard]:
+            # Every batch is drawn from the whole recording, so the first can tell its language.
+            batch = passages[number::count]
+            try:
+                states = self._encode(batch, lambda: advance(0.5))
+                if number == 0:
+                    spoken.set_result(language or self._language(batch, states))
+            finally:
+                if number == 0:
+                    spoken.cancel()  # frees the other batches, should this one have failed
+            words = self._hear(batch, states, spoken.result(), _RETRIES)
+            advance(len(batch) / 2)
+            return words
+
+        with ThreadPoolExecutor(self._workers) as pool:
+            try:
+                words = [word for batch in pool.map(work, range(count)) for word in batch]
+            except RuntimeError as error:  # CTranslate2's kind, as when a GPU's memory runs out
+                raise InputError(
+                    f"Whisper failed ({error}). Try another checkpoint with --whisper, or keep it "
+                    'off the GPU with CUDA_VISIBLE_DEVICES="".'
+                ) from error
+            finally:
+                self._stopped.set()  # Ctrl-C need not wait for whole batches
+        return words, spoken.result()
+
+    def _go_on(self) -> None:
+        if self._stopped.is_set():
+            raise CancelledError
+
+    def _encode(
+        self, passages: Sequence[Passage], encoded: Callable[[], None] = lambda: None
+    ) -> np.ndarray:
+        """The encoder's states. One passage at a time, since each needs 200 MB on the way."""
+        states = []
+        for passage in passages:
+            audio = passage.samples()
+            mel = self._features(np.pad(audio, (0, 30 * RATE - len(audio))), padding=0)
+            states.append(np.array(self._model.encode(_stored(mel[None]), to_cpu=True)))
+            self._go_on()
+            encoded()
+        return np.concatenate(states)
+
+    def _language(self, passages: Sequence[Passage], states: np.ndarray) -> str:
+        """The language of most of this speech."""
+        if not self._model.is_multilingual:
+            return "en"
+        votes: dict[str, float] = {}
+        for row, passage in enumerate(passages):
+            for token, chance in self._model.detect_language(_stored(states[row : row + 1]))[0]:
+                votes[token] = votes.get(token, 0) + chance * float(passage.speech.sum())
+        return max(votes, key=votes.__getitem__).strip("<|>")
+
+    def _hear(
+        self, passages: Sequence[Passage], states: np.ndarray, language: str, retries: int
+    ) -> list[Heard]:
+        """The words of the passages that `_encode` gave these states for."""
+        tokenizer = Tokenizer(self._vocabulary, self._model.is_multilingual, "transcribe", language)
+        results = self._model.generate(
+            _stored(states),
+            [[*tokenizer.sot_sequence, tokenizer.no_timestamps]] * len(passages),
+            beam_size=2,  # as quick as 1 in a batch, and mends most of what 5 would
+            suppress_tokens=list(get_suppressed_tokens(tokenizer, [-1])),
+            return_scores=True,
+            return_no_speech_prob=True,
+        )
+        heard: list[Heard] = []
+        for row, (passage, result) in enumerate(zip(passages, results, strict=True)):
+            self._go_on()
+            tokens = [token for token in result.sequences_ids[0] if token < tokenizer.eot]
+            if result.no_speech_prob > _NO_SPEECH and result.scores[0] < _UNSURE:
+                continue
+            looping = get_compression_ratio(tokenizer.decode(tokens)) > _LOOPING
+            tokens = without_loop(tokens) if looping else tokens
+            words = list(self._timed(passage, states[row : row + 1], tokens, tokenizer))
+            missed = missed_speech(passage, words)
+            if (looping or missed) and retries and len(passage) > 2 * _SHORTEST_HALF:
+                cut = passage.best_cut(len(passage) // 3, 2 * len(passage) // 3)
+                halves = [half for half in (passage[:cut], passage[cut:]) if half.has_speech]
+                again = self._hear(halves, self._encode(halves), language, retries - 1)
+                words = again if looping or len(again) > len(words) else words
+            heard += words
+        return heard
+
+    def _timed(
+        self, passage: Passage, states: np.ndarray, tokens: list[int], tokenizer: Tokenizer
+    ) -> Iterator[Heard]:
+        """Time the tokens by the decoder's attention, warped onto the audio."""
+        if not tokens:
+            return
+        [path] = self._model.align(_stored(states), tokenizer.sot_sequence, [tokens], len(passage))
+        token, step = np.array(path.alignments).T
+        token_starts = 2 * step[np.searchsorted(token, np.arange(len(tokens) + 1))]  # 20 ms steps
+        pieces, their_tokens = tokenizer.split_to_word_tokens(tokens)
+        edges = token_starts[np.cumsum([0, *map(len, their_tokens)])]
+        yield from time_words(passage, pieces, edges)
+
+
+def without_loop(tokens: list[int]) -> list[int]:
+    """The tokens up to the second round of a phrase that repeats to their end."""
+    array, keep = np.array(tokens), len(tokens)
+    for period in range(1, len(tokens) // 3 + 1):
+        differs = np.flatnonzero(array[period:] != array[:-period])
+        loop_start = differs[-1] + 1 if len(differs) else 0
+        if len(tokens) - loop_start >= 3 * period:
+            keep = min(keep, loop_start + period)
+    return tokens[:keep]

@@ -1,0 +1,52 @@
+"""A recording's peaks."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, fields
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+if TYPE_CHECKING:
+    import pandas as pd
+from peakfinder.core.analysis import Episode
+from peakfinder.core.grid import WindowGrid
+from peakfinder.core.timeline import Seconds
+
+
+@dataclass(frozen=True)
+class Peak:
+    """One window of the grid that stands out, and why."""
+
+    rank: int
+    start: Seconds
+    end: Seconds
+    score: float
+    speaker: str | None
+    text: str
+    reasons: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Findings:
+    """A recording's peaks, best first, with what they were found in. Iterate for the peaks."""
+
+    peaks: tuple[Peak, ...]
+    episode: Episode = field(repr=False)
+    grid: WindowGrid
+    scores: np.ndarray = field(repr=False)  # one per window; NaN where there is no speech
+    notes: tuple[str, ...] = ()  # what a reader of the peaks should know, such as "no speech"
+
+    def __len__(self) -> int:
+        return len(self.peaks)
+
+    def __iter__(self) -> Iterator[Peak]:
+        return iter(self.peaks)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self.peaks[index]
+
+    def to_frame(self) -> "pd.DataFrame":
+        """One row per peak."""
+        import pandas as pd
+
+        return pd.DataFrame(list(self.peaks), columns=[each.name for each in fields(Peak)])

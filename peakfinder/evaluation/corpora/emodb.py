@@ -1,0 +1,152 @@
+"""Spliced episodes from EmoDB: one actor's neutral clips around a few aroused ones.
+
+Burkhardt et al. 2005. The voices are real and the episodes are not; call them spliced.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from peakfinder.core import Episode, Span, Words
+from peakfinder.errors import InputError
+from peakfinder.evaluation.corpora.entries import Entry, folder_holding, loaded
+from peakfinder.io.files import PathLike
+from peakfinder.settings import Settings
+
+RATE = 16_000
+NEUTRAL, AROUSED = "N", "WFA"  # anger, happiness and fear
+_EPISODES_PER_SPEAKER = 4
+_PEAK_GAP = 15.0  # seconds of calm at least, so that each peak can have a window to itself
+_NAME = re.compile(r"(\d\d)([ab]\d\d)([WFAETLN])[a-z]\.(?i:wav|flac)")
+_SENTENCES = {
+    "a01": "Der Lappen liegt auf dem Eisschrank.",
+    "a02": "Das will sie am Mittwoch abgeben.",
+    "a04": "Heute abend könnte ich es ihm sagen.",
+    "a05": "Das schwarze Stück Papier befindet sich da oben neben dem Holzstück.",
+    "a07": "In sieben Stunden wird es soweit sein.",
+    "b01": "Was sind denn das für Tüten, die da unter dem Tisch stehen?",
+    "b02": "Sie haben es gerade hochgetragen und jetzt gehen sie wieder runter.",
+    "b03": "An den Wochenenden bin ich jetzt immer nach Hause gefahren und habe Agnes besucht.",
+    "b09": "Ich will das eben wegbringen und dann mit Karl was trinken gehen.",
+    "b10": "Die wird auf dem Platz sein, wo wir sie immer hinlegen.",
+}
+
+
+@dataclass(frozen=True)
+class Clip:
+    """One acted sentence."""
+
+    path: Path
+    speaker: str
+    emotion: str
+    text: str
+
+    def samples(self) -> np.ndarray:
+        """Mono float32 at RATE."""
+        from peakfinder.audio import open_recording
+
+        recording = open_recording(self.path)
+        return recording.excerpt(0, recording.duration, RATE)
+
+
+@dataclass(frozen=True, eq=False)
+class Spliced:
+    """Clips end to end. Each clip is one utterance of the words, which name its speaker."""
+
+    samples: np.ndarray  # mono float32 at RATE
+    words: Words  # unrated, spread evenly over their clip
+    truth: tuple[Span, ...]
+
+
+def clips(root: PathLike) -> list[Clip]:
+    """Every clip under `root`, as WAV or FLAC, in order of name."""
+    folder = folder_holding(root, "[0-9][0-9][ab][0-9][0-9][A-Z][a-z].[wfWF][alAL]*")
+    paths = sorted(folder.iterdir()) if folder else []
+    found = {
+        path.stem: Clip(path, name[1], name[3], _SENTENCES.get(name[2], ""))
+        for path in paths
+        if (name := _NAME.fullmatch(path.name))
+    }
+    return list(found.values())
+
+
+def splice(
+    calm: Sequence[Clip],
+    aroused: Sequence[Clip],
+    rng: np.random.Generator,
+    *,
+    seconds: float = 180.0,
+    level_db: float | None = None,
+) -> Spliced:
+    """About `seconds` of `calm` clips, drawn at random, around each `aroused` clip in turn.
+
+    The clips may be of several speakers. `level_db` sets every clip's RMS, in dB of full scale.
+    """
+    sounds = {clip: clip.samples() for clip in {*calm, *aroused}}
+    if level_db is not None:
+        for sound in sounds.values():
+            sound *= 10 ** (level_db / 20) / max(np.sqrt(np.mean(sound**2)), 1e-9)
+    slack = max(seconds - _PEAK_GAP * (len(aroused) + 1), 0)
+    gaps = _PEAK_GAP + slack * rng.dirichlet(np.ones(len(aroused) + 1))
+    pieces: list[np.ndarray] = []
+    truth, rows, now = [], [], 0.0
+
+    def add(clip: Clip) -> Span:
+        nonlocal now
+        pause = rng.normal(0, 1e-4, int(rng.uniform(0.1, 0.6) * RATE)).astype(np.float32)
+        span = Span(now, now + len(sounds[clip]) / RATE)
+        edges = np.linspace(*span, len(clip.text.split()) + 1)
+        for index, word in enumerate(clip.text.split()):
+            rows.append((edges[index], edges[index + 1], word, clip.speaker, len(pieces) // 2))
+        pieces.extend([sounds[clip], pause])
+        now = span.end + len(pause) / RATE
+        return span
+
+    for gap, peak in zip(gaps, [*aroused, None], strict=True):
+        until = now + gap
+        while now < until:
+            add(calm[int(rng.integers(len(calm)))])
+        if peak:
+            truth.append(add(peak))
+    start, end, text, speaker, utterance = zip(*rows, strict=True) if rows else [()] * 5
+    words = Words.of(start, end, text, speaker, utterance, language="de")
+    return Spliced(np.concatenate(pieces), words, tuple(truth))
+
+
+def entries(root: PathLike) -> list[Entry]:
+    """A few episodes per speaker, the same on every run, each with three peaks."""
+    every = clips(root)
+    return [
+        Entry(f"{speaker}-{number}", partial(_load, every, speaker, number))
+        for speaker in dict.fromkeys(clip.speaker for clip in every)
+        for number in range(1, _EPISODES_PER_SPEAKER + 1)
+    ]
+
+
+def episodes(root: PathLike, settings: Settings | None = None) -> Iterator[Episode]:
+    """The spliced episodes, one at a time."""
+    return loaded(entries(root), settings)
+
+
+def _load(every: list[Clip], speaker: str, number: int, settings: Settings) -> Episode:
+    from peakfinder.analysis.pipeline import load_episode
+    from peakfinder.lexicon import rate_words
+
+    calm = [clip for clip in every if clip.speaker == speaker and clip.emotion in NEUTRAL]
+    aroused = [clip for clip in every if clip.speaker == speaker and clip.emotion in AROUSED]
+    if not calm or not aroused:
+        raise InputError(f"speaker {speaker} needs a neutral clip and a W, F or A clip.")
+    order = np.random.default_rng(int(speaker)).permutation(len(aroused))
+    peaks = [aroused[index] for index in order.take(np.arange(3) + 3 * (number - 1), mode="wrap")]
+    spliced = splice(calm, peaks, np.random.default_rng([int(speaker), number]))
+    return replace(
+        load_episode(spliced.samples, None, settings, sample_rate=RATE),
+        id=f"{speaker}-{number}",
+        words=rate_words(spliced.words, language=settings.language, lexicon=settings.lexicon),
+        truth=spliced.truth,
+        groups={"speaker": speaker},
+    )

@@ -1,0 +1,1 @@
+"""Files, text, times, tables, the cache, notes and progress."""

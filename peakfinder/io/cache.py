@@ -1,0 +1,61 @@
+"""Results kept between runs, keyed by content and settings, readable by their owner alone.
+
+The cache is only ever a shortcut: an entry that is damaged or cannot be written is made again.
+"""
+
+import hashlib
+import os
+import shutil
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+
+from peakfinder import __version__
+from peakfinder.errors import InputError
+from peakfinder.io.files import PathLike
+from peakfinder.io.output import replacing
+
+
+def cache_folder(kind: str = "") -> Path:
+    """The cache, or its folder for one kind of result. PEAKFINDER_CACHE names its parent."""
+    from platformdirs import user_cache_path
+
+    parent = os.environ.get("PEAKFINDER_CACHE")
+    root = Path(parent, "peakfinder") if parent else user_cache_path("peakfinder", False)
+    return root / kind
+
+
+def content_hash(path: PathLike) -> str:
+    """The SHA-256 of a file."""
+    with Path(path).open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def cached(
+    kind: str | Path, key: object, compute: Callable[[], Mapping[str, np.ndarray]]
+) -> dict[str, np.ndarray]:
+    """The arrays that `compute` gives, kept under `repr(key)`. They may not hold objects.
+
+    `kind` is a folder of the cache by name, or any other folder by its absolute path.
+    """
+    name = hashlib.sha256(repr((__version__, key)).encode()).hexdigest()
+    path = (kind if isinstance(kind, Path) else cache_folder(kind)) / f"{name}.npz"
+    with suppress(Exception), path.open("rb") as file:  # a zip's checksums catch damage
+        return dict(np.load(file, allow_pickle=False))
+    arrays = dict(compute())
+    with suppress(OSError, InputError):
+        for folder in (path.parent.parent, path.parent):
+            folder.mkdir(0o700, parents=True, exist_ok=True)
+        with replacing(path, private=True) as draft:
+            np.savez(draft, allow_pickle=False, **arrays)
+    return arrays
+
+
+def clear_cache() -> Path:
+    """Delete every cached transcript and feature, and return the folder that held them."""
+    folder = cache_folder()
+    if folder.exists():
+        shutil.rmtree(folder)
+    return folder

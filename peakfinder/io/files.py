@@ -1,0 +1,34 @@
+"""Input files and their names, and the folder that peakfinder keeps for a user."""
+
+import os
+from pathlib import Path
+
+from peakfinder.errors import InputError
+
+PathLike = str | os.PathLike[str]
+
+
+def existing_file(path: PathLike) -> Path:
+    """The path of a file that exists and is not empty."""
+    path = Path(path)
+    if path.is_dir():
+        raise InputError(f"{path}: this is a folder. Name a file in it.")
+    if not path.exists():
+        raise InputError(f"{path}: no such file. Check the name and the folder.")
+    if not path.is_file():
+        raise InputError(f"{path}: this is a pipe or a device. Save it as a file first.")
+    if path.stat().st_size == 0:
+        raise InputError(f"{path}: the file is empty. Copy or export it again.")
+    return path
+
+
+def as_name(path: PathLike) -> str:
+    """A file's name as text that any output can hold, although its bytes may be in no encoding."""
+    return os.fsencode(path).decode(errors="replace")
+
+
+def data_folder() -> Path:
+    """Where the user's own lexicons live. PEAKFINDER_DATA moves it."""
+    from platformdirs import user_data_path
+
+    return Path(os.environ.get("PEAKFINDER_DATA") or user_data_path("peakfinder", False))

@@ -1,0 +1,38 @@
+"""Notes: what a reader of a result should know, though it did not stop the work."""
+
+import logging
+import threading
+from collections.abc import Iterator
+
+logger = logging.getLogger("peakfinder")
+
+
+class Notes:
+    """The notes of one piece of work, each once. Any thread may add to them.
+
+    Each is also a warning of the logger "peakfinder", unless `log` is off because the caller
+    shows them itself.
+    """
+
+    def __init__(self, *, log: bool = True) -> None:
+        self._log = log
+        self._first: dict[str, bool] = {}  # for each message, whether it heads the list
+        self._lock = threading.Lock()
+
+    def add(self, message: str, *, first: bool = False) -> None:
+        """Keep a note. One that puts the whole result in doubt goes `first`."""
+        with self._lock:
+            if message in self._first:
+                return
+            self._first[message] = first
+        if self._log:
+            logger.warning(message)
+
+    def __iter__(self) -> Iterator[str]:
+        with self._lock:
+            return iter(sorted(self._first, key=lambda message: not self._first[message]))
+
+
+def note(message: str) -> None:
+    """Tell the user something that does not stop the work."""
+    logger.warning(message)

@@ -1,0 +1,116 @@
+"""Writing files safely: checks before the work, and drafts that are renamed when whole."""
+
+import os
+import shutil
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+from peakfinder.errors import InputError
+from peakfinder.io.files import PathLike
+
+
+def _stream(path: Path) -> int | Path | None:
+    """What to open where a path is a pipe, a device or our own output, which cannot be replaced."""
+    for descriptor in (1, 2):
+        with suppress(OSError):
+            if path.is_symlink() and os.path.samestat(path.stat(), os.fstat(descriptor)):
+                return descriptor
+    return path if path.exists() and not path.is_file() and not path.is_dir() else None
+
+
+def format_suffix(output: PathLike) -> str:
+    """The extension that names an output's format. A pipe or a device without one takes CSV."""
+    return Path(output).suffix.lower() or (".csv" if _stream(Path(output)) else "")
+
+
+def _real(path: PathLike) -> Path:
+    return Path(os.path.realpath(path))
+
+
+def _check_writable(output: Path, *places: Path) -> None:
+    for place in places:
+        if place.exists() and not os.access(place, os.W_OK):
+            what = f"the folder {place}" if place.is_dir() else "the file"
+            raise InputError(f"{output}: {what} is read-only. Write somewhere else.")
+
+
+def check_folder(folder: PathLike) -> None:
+    """Refuse, before any work is done, a folder that can neither be made nor written in."""
+    nearest = next(each for each in (_real(folder), *_real(folder).parents) if each.exists())
+    if not nearest.is_dir():
+        raise InputError(f"{folder}: {nearest.name} is a file. Name a folder to write in.")
+    _check_writable(Path(folder), nearest)
+
+
+def check_output(output: PathLike, inputs: Iterable[object] = ()) -> Path:
+    """Refuse, before any work is done, an output that cannot be written or is an input."""
+    output = Path(output)
+    if output.is_dir():
+        raise InputError(f"{output}: this is a folder. Name a file to write.")
+    paths = [Path(each) for each in inputs if isinstance(each, str | os.PathLike)]
+    if output.exists() and any(path.exists() and output.samefile(path) for path in paths):
+        raise InputError(
+            f"{output}: this is an input, and would be overwritten. Name another file."
+        )
+    if not _stream(output):
+        folder = (_real(output) if output.is_symlink() else output).parent
+        if not folder.is_dir():
+            raise InputError(f"{output}: the folder {folder} does not exist. Create it first.")
+        _check_writable(output, folder, output)
+    return output
+
+
+def check_outputs(outputs: Iterable[PathLike | None], inputs: Sequence[object]) -> None:
+    """Check each output that was asked for, and that no two are the same file."""
+    paths = [_real(check_output(each, inputs)) for each in outputs if each is not None]
+    if twice := next((path for path in paths if paths.count(path) > 1), None):
+        raise InputError(f"{twice}: two results would be written to this file. Name one for each.")
+
+
+class Drafts(ExitStack):
+    """Several outputs of one run. None takes its place until every one of them is whole."""
+
+
+@contextmanager
+def replacing(
+    path: PathLike, drafts: Drafts | None = None, *, private: bool = False
+) -> Iterator[Path]:
+    """Yield a draft that takes the place of `path` only once it, and any other `drafts`, are whole.
+
+    The draft is hidden and has the same extension. Only its owner can read a `private` file.
+    """
+    with _named_faults(path), Drafts() as alone:
+        yield (drafts or alone).enter_context(_draft(Path(path), private))
+
+
+@contextmanager
+def _draft(path: Path, private: bool) -> Iterator[Path]:
+    from tempfile import gettempdir
+
+    target, stream = _real(path), _stream(path)
+    folder = Path(gettempdir()) if stream else target.parent
+    draft = folder / f".peakfinder-{os.urandom(6).hex()}{path.suffix}"
+    try:
+        mode = target.stat().st_mode & 0o777 | 0o200 if target.is_file() else 0o666
+        draft.touch(0o600 if private or stream else mode, exist_ok=False)
+        yield draft
+        with _named_faults(path):
+            if stream:
+                with draft.open("rb") as whole, open(stream, "wb", closefd=stream is path) as sink:
+                    shutil.copyfileobj(whole, sink)
+            else:
+                draft.replace(target)
+    finally:
+        if draft.exists():
+            draft.unlink()
+
+
+@contextmanager
+def _named_faults(path: PathLike) -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        raise  # the reader has had enough, which is no fault
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written ({error.strerror or error}).") from error

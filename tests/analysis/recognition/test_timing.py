@@ -1,0 +1,113 @@
+"""Passages and word times, on contours drawn by hand."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from peakfinder.analysis.recognition.passages import WINDOW, Passage, Voice, leakage, pack
+from peakfinder.analysis.recognition.timing import missed_speech, time_words
+
+
+def voice(length, *talk, level=80, gain=1.0):
+    levels = np.full(length, 20, np.float32)
+    for first, last in talk:
+        levels[first:last] = level
+    return Voice("", None, levels, gain)
+
+
+def passage(length, *talk, frames=None):
+    own = voice(length, *talk)
+    frames = np.arange(length) if frames is None else frames
+    return Passage(own, frames, (own.level_db[frames] > 20).astype(np.float32))
+
+
+def timed(passage, *pieces, end):
+    texts, edges = zip(*pieces, strict=True)
+    return [word[:3] for word in time_words(passage, texts, np.array([*edges, end]))]
+
+
+def test_a_pause_is_taken_out_of_the_word_after_it():
+    pieces = (" Well", 0), (" then", 73), (" go", 113), (" on", 243)
+    assert timed(passage(330, (40, 130), (230, 290)), *pieces, end=280) == [
+        (40, 80, "Well"), (80, 130, "then"), (230, 250, "go"), (250, 290, "on"),
+    ]  # fmt: skip
+
+
+def test_a_noise_before_the_first_word_is_not_that_word():
+    pieces = (" My", 0), (" friends", 110)
+    heard = passage(200, (3, 16), (100, 160))
+    assert timed(heard, *pieces, end=153) == [(100, 117, "My"), (117, 160, "friends")]
+
+
+def test_punctuation_joins_its_word_and_takes_no_time():
+    pieces = (
+        (" It", 0),
+        ("'s", 20),
+        (":", 50),
+        (' "', 90),
+        ("forty", 95),
+        ("-", 120),
+        ("two", 125),
+        ('."', 150),
+    )
+    assert timed(passage(200, (10, 60), (100, 160)), *pieces, end=190) == [
+        (10, 60, "It's:"), (100, 160, '"forty-two."'),
+    ]  # fmt: skip
+
+
+def test_times_are_those_of_the_recording_and_a_made_up_ending_is_dropped():
+    heard = passage(9000, (40, 100), (8040, 8100), frames=np.r_[0:140, 8000:8140])
+    pieces = (" 你好", 0), ("。", 90), ("再见", 170), (" Thank", 260), (" you", 270)
+    assert timed(heard, *pieces, end=278) == [(40, 100, "你好。"), (8040, 8100, "再见")]
+
+
+@given(
+    st.lists(st.integers(0, 599), min_size=2, max_size=60),
+    st.lists(st.integers(0, 5599), max_size=12),
+    st.data(),
+)
+def test_words_are_in_order_and_inside_the_passage(edges, talk, data):
+    spans = [(at % 300 + 5000 * (at % 2), at % 300 + 5000 * (at % 2) + 60) for at in talk]
+    heard = passage(5400, *spans, frames=np.r_[0:300, 5000:5300])
+    pieces = [data.draw(st.sampled_from([" a", "b", ",", ' "', " "])) for _ in edges[1:]]
+    words = list(time_words(heard, pieces, np.sort(edges)))
+    times = [time for word in words for time in word[:2]]
+    assert times == sorted(times)
+    assert all(np.isin(range(word.first, word.last), heard.frames).all() for word in words)
+    assert all(word.last > word.first and word.text.strip(',"') for word in words)
+
+
+def test_speech_without_words_is_noticed():
+    heard = passage(1000, (0, 1000))
+    for count, missed in ((20, False), (10, True)):
+        words = list(time_words(heard, [" word"] * count, np.arange(count + 1) * 50))
+        assert missed_speech(heard, words) is missed
+
+
+def test_passages_are_cut_in_pauses_and_lose_nothing():
+    speech = passage(20_000, *((first, first + 670) for first in range(0, 20_000, 700)))
+    passages = list(pack(speech))
+    assert np.array_equal(np.concatenate([each.frames for each in passages]), speech.frames)
+    assert all(len(each) <= WINDOW and each.frames[0] % 700 >= 670 for each in passages[1:])
+    assert len(passages) == 8  # four sentences fit a window
+
+
+def test_leakage_spares_talk_that_overlaps():
+    ana, ben = voice(3000, (0, 1500)), voice(3000, (1200, 2900))
+    ben.level_db[:1200], ana.level_db[1500:2900] = 60, 60
+    assert leakage(ben, ana)[:1150].all() and not leakage(ben, ana)[1200:2900].any()
+    assert leakage(ana, ben)[1550:2850].all() and not leakage(ana, ben)[:1500].any()
+
+
+def test_a_microphone_that_only_overhears_has_no_words():
+    talker, listener = voice(1000, (100, 900)), voice(1000, (100, 900), gain=10)
+    assert leakage(listener, talker)[100:900].all() and not leakage(talker, listener).any()
+
+
+def test_a_loop_is_cut_to_one_round():
+    pytest.importorskip("faster_whisper", reason="needs the extra transcribe")
+    from peakfinder.analysis.recognition.whisper import without_loop
+
+    assert without_loop([1, 2, *[3, 4, 5] * 40, 3]) == [1, 2, 3, 4, 5]
+    assert without_loop([1, 2, 3, 2, 3]) == [1, 2, 3, 2, 3]

@@ -1,0 +1,85 @@
+import pytest
+
+from peakfinder.transcripts.cues import Cue
+from peakfinder.transcripts.formats.speakers import name_speakers
+
+
+def named(*texts):
+    return [(cue.speaker, cue.text.strip()) for cue in name_speakers([Cue(text=t) for t in texts])]
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("Ana", "Dr. J. van der Berg", "Chen, Li (she/her)", "O'Neil", "P01", "Speaker 2", "Q"),
+        *("priya", "sam's iPad", "+14155550123", "Élodie", "王小明", "So Yeon Kim", "Jo [Acme]"),
+        *("Jo - Head of Sales", "2F Meeting Room"),
+    ],
+)
+def test_names_that_meeting_tools_show(name):
+    assert named("Tom: Hi.", f"{name}: so: hello") == [("Tom", "Hi."), (name, "so: hello")]
+
+
+@pytest.mark.parametrize(
+    "speech",
+    [
+        *(
+            "Here's the thing: we're late.",
+            "Note: It is late.",
+            "She said: Go.",
+            "At 7:35 we left.",
+        ),
+        *("Step 1: Mix it.", "Two things: time and money.", "See https://example.org now."),
+        *(
+            "Well, Tom: It is late.",
+            "Problem: The budget.",
+            "My point: none.",
+            "Good news: we won.",
+            "the budget: gone",
+        ),
+    ],
+)
+def test_speech_with_a_colon_is_no_name(speech):
+    assert named(speech) == [("", speech)]
+    assert named("It was fine.", speech, "Good.")[1] == ("", speech)
+    assert named("Tom: Hi.", "Ana: Yes.", speech, "Tom: No.")[2] == ("Ana", speech)
+
+
+def test_a_sentence_that_wraps_before_a_capital_is_no_name():
+    assert named("It was printed in\nVenice: the best of all.")[0][0] == ""
+
+
+def test_a_name_holds_until_the_speaker_changes():
+    said = named("ANA: One.", "Two.", ">> Three.", "[Ben]: Four.", "- Five.\n- ANA: Six.")
+    assert [name for name, _ in said] == ["ANA", "ANA", "", "Ben", "", "ANA"]
+
+
+@pytest.mark.parametrize(
+    "label", ["[[Ana]]", "[Ana]: ", "**Ana:** ", "**Ana**: ", "Ana\t", "Ana："]
+)
+def test_ways_to_write_a_label(label):
+    assert named(label + "One.", label + "Two.") == [("Ana", "One."), ("Ana", "Two.")]
+
+
+@pytest.mark.parametrize("label", ["[{}] ", "({})\n", "{} - ", ">>{}:", "12. {}: ", "3\t{}\t"])
+def test_a_loose_label_counts_where_most_cues_have_one(label):
+    names = ["Ana", "Ben", "Ana", "Ben"]
+    texts = [label.format(name) + "Go on." for name in names]
+    assert named(*texts) == [(name, "Go on.") for name in names]
+    assert {name for name, _ in named(*texts, *["Go on."] * 9)} == {""}
+
+
+def test_sounds_and_firms_are_no_loose_labels():
+    assert {name for name, _ in named(*["[Music] Go.", "[Applause] Go."] * 3)} == {""}
+    assert named(*["Ana - Acme: Go.", "Ben - Acme: No."] * 2)[0] == ("Ana - Acme", "Go.")
+
+
+def test_titles_in_a_long_talk_are_no_speakers():
+    talk = ["It is fine."] * 30
+    said = named(*talk, "Star Wars: A New Hope.", *talk, "Alien: Covenant.", "I TOLD HIM: GO.")
+    assert {name for name, _ in said} == {""}
+
+
+def test_a_known_name_takes_over_inside_a_line():
+    said = named("Ana: One.", "Ben: Two", "and three. Ana: Four.")
+    assert said[2:] == [("Ben", "and three."), ("Ana", "Four.")]
