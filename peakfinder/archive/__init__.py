@@ -13,7 +13,7 @@ from peakfinder.errors import InputError, require_extra
 from peakfinder.export.labels import one_line
 from peakfinder.io.cache import content_hash
 from peakfinder.io.files import PathLike
-from peakfinder.io.notes import logger, note
+from peakfinder.io.notes import logger
 from peakfinder.io.progress import progress
 from peakfinder.lexicon.language import check_language
 from peakfinder.settings import Settings
@@ -76,7 +76,7 @@ def batch(
             if not outcome.error:
                 ledger.keep(every[outcome.file], outcome)
             for message in outcome.notes:
-                note(one_line(f"{outcome.file}: {message}"))
+                logger.warning(one_line(f"{outcome.file}: {message}"))
             advance(1)
     outcomes = [done[file] for file in every]
     write_summary(outcomes, folder.name, output)
@@ -132,7 +132,7 @@ def _print_pairing(pairing: Pairing, folder: Path) -> None:
         copies = f"  (the same recording: {names(*pair.copies)})" if pair.copies else ""
         logger.info(f"{names(*pair.media)} {words}{copies}")
     if pairing.unpaired:
-        note(f"no recording was found for {names(*pairing.unpaired)}.")
+        logger.warning(f"no recording was found for {names(*pairing.unpaired)}.")
 
 
 def _outcomes(todo: list[Job], jobs: int | None, scheduler: str | None) -> Outcomes:

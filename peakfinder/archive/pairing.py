@@ -10,7 +10,7 @@ from pathlib import Path
 
 from peakfinder.audio import MEDIA_SUFFIXES, open_recording
 from peakfinder.errors import InputError
-from peakfinder.io.notes import note
+from peakfinder.io.notes import Notes
 from peakfinder.transcripts import TRANSCRIPT_SUFFIXES
 
 RESULTS = (
@@ -72,12 +72,12 @@ def folded(name: str) -> str:
     return unicodedata.normalize("NFC", name).casefold()
 
 
-def visible_files(folder: Path) -> Iterator[Path]:
+def visible_files(folder: Path, *, notes: Notes | None = None) -> Iterator[Path]:
     """The files under a folder, in order, without hidden ones and the output of `batch`."""
-    seen = set()
+    seen, notes = set(), notes or Notes()
 
     def unreadable(error: OSError) -> None:
-        note(f"{error.filename}: this folder cannot be read ({error.strerror}).")
+        notes.add(f"{error.filename}: this folder cannot be read ({error.strerror}).")
 
     for parent, folders, names in os.walk(folder, onerror=unreadable, followlinks=True):
         real = os.path.realpath(parent)
@@ -96,7 +96,9 @@ def _is_hidden(name: str) -> bool:
     return name.startswith((".", "~$")) or name in ("__MACOSX", "$RECYCLE.BIN", "@eaDir")
 
 
-def pair_files(files: Iterable[Path], *, language: str | None = None) -> Pairing:
+def pair_files(
+    files: Iterable[Path], *, language: str | None = None, notes: Notes | None = None
+) -> Pairing:
     """Pair recordings with transcripts. Of captions in several languages, `language` wins."""
     files = list(files)
     pairs = _recordings(files)
