@@ -7,6 +7,7 @@ from typing import Any
 from peakfinder.core.limits import MAX_TEXT_BYTES
 from peakfinder.errors import mistake
 from peakfinder.io.files import PathLike, existing_file
+from peakfinder.io.notes import Notes
 
 
 def read_bytes(path: PathLike) -> bytes:
@@ -21,7 +22,7 @@ def read_bytes(path: PathLike) -> bytes:
         raise mistake(path, None, f"cannot be read ({error.strerror or error}).") from error
 
 
-def decode(data: bytes, path: PathLike) -> str:
+def decode(data: bytes, path: PathLike, *, notes: Notes | None = None) -> str:
     """Unicode or Windows-1252 bytes as text, with composed accents and "\\n" for line ends."""
     from charset_normalizer import from_bytes
 
@@ -44,9 +45,9 @@ def decode(data: bytes, path: PathLike) -> str:
     return unicodedata.normalize("NFC", text)
 
 
-def read_text(path: PathLike) -> str:
+def read_text(path: PathLike, *, notes: Notes | None = None) -> str:
     """A text file's content, with composed accents and "\\n" for line ends."""
-    return decode(read_bytes(path), path)
+    return decode(read_bytes(path), path, notes=notes)
 
 
 def parse_json(text: str, path: PathLike, first_line: int = 1) -> Any:
@@ -63,6 +64,6 @@ def parse_json(text: str, path: PathLike, first_line: int = 1) -> Any:
         raise mistake(path, None, "the JSON holds a number with thousands of digits.") from None
 
 
-def read_json(path: PathLike) -> Any:
+def read_json(path: PathLike, *, notes: Notes | None = None) -> Any:
     """The value in a JSON file."""
-    return parse_json(read_text(path), path)
+    return parse_json(read_text(path, notes=notes), path)

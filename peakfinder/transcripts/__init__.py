@@ -6,7 +6,7 @@ and their speakers; what counts as a word, and where each word lies, is decided 
 
 import gc
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from importlib import import_module
@@ -16,7 +16,7 @@ from typing import NamedTuple
 from peakfinder.core import Seconds, Words
 from peakfinder.errors import InputError, mistake
 from peakfinder.io.files import PathLike
-from peakfinder.io.notes import note
+from peakfinder.io.notes import Notes
 from peakfinder.io.text import decode, read_bytes
 from peakfinder.transcripts.cues import ParsedTranscript, TranscriptFile, Untimed
 from peakfinder.transcripts.timing import place_words
@@ -68,6 +68,8 @@ def read_transcript(
     tier: str | None = None,
     offset: Seconds | None = None,
     duration: Seconds | None = None,
+    media: Sequence[Path] = (),
+    notes: Notes | None = None,
 ) -> Words | Untimed:
     """The words of a transcript in any format that we know, told by its content.
 
@@ -75,10 +77,11 @@ def read_transcript(
     added to every time. `duration` is the audio's: it closes a last turn that has no end, and
     shows whether captions that start at 01:00:00 count from there.
     """
+    notes = notes or Notes()
     with _without_collection():
-        cues = _any_cues(path, tier)
+        cues = _any_cues(TranscriptFile(path, "", tier, media, notes))
         if tier is not None and not cues.tiered:
-            note(f"{path} has no tiers, so --tier changes nothing.")
+            notes.add(f"{path} has no tiers, so --tier changes nothing.")
         return place_words(cues, path, offset=offset, duration=duration)
 
 
@@ -94,27 +97,26 @@ def _without_collection() -> Iterator[None]:
             gc.enable()
 
 
-def _any_cues(path: PathLike, tier: str | None) -> ParsedTranscript:
+def _any_cues(source: TranscriptFile) -> ParsedTranscript:
+    path = source.path
     data = read_bytes(path)
     if data.startswith(b"PK\x03\x04"):
         from peakfinder.transcripts.formats.docx import document_text
 
-        return _cues(path, document_text(data, path), tier)
+        return _cues(source, document_text(data, path))
     if data.startswith(b"ooBinaryFile"):
         from peakfinder.transcripts.formats.praat import read_binary
 
-        return read_binary(data, TranscriptFile(path, "", tier))
+        return read_binary(data, source)
     for start, kind in _OTHER_DOCUMENTS.items():
         if data.startswith(start, 3 * data.startswith(b"\xef\xbb\xbf")):
             raise mistake(path, None, f"this is {kind}. Save it as SRT, .docx or plain text.")
-    return _cues(path, decode(data, path), tier)
+    return _cues(source, decode(data, path, notes=source.notes))
 
 
-def _cues(path: PathLike, text: str, tier: str | None) -> ParsedTranscript:
+def _cues(source: TranscriptFile, text: str) -> ParsedTranscript:
     # Text copied from a terminal or a web page brings colours and no-break spaces along.
-    source = TranscriptFile(
-        path, re.sub(r"\x1b\[[\d;]{0,12}m", "", text).replace("\xa0", " "), tier
-    )
+    source = replace(source, text=re.sub(r"\x1b\[[\d;]{0,12}m", "", text).replace("\xa0", " "))
 
     def read(reader: str) -> ParsedTranscript:
         found = import_module(f"{__name__}.formats.{reader}").read(source)
@@ -127,7 +129,7 @@ def _cues(path: PathLike, text: str, tier: str | None) -> ParsedTranscript:
     for each in FORMATS:
         if each.signature and re.search(each.signature, top):
             return read(each.reader)
-    suffix = Path(path).suffix.lower()
+    suffix = Path(source.path).suffix.lower()
     named = next((each.reader for each in FORMATS if suffix in each.suffixes.split()), "plain_text")
     for reader in ("nist", "sheets"):
         if import_module(f"{__name__}.formats.{reader}").recognises(source):

@@ -1,9 +1,10 @@
 """What a reader takes and what it gives."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from itertools import repeat
 from math import isnan, nan
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ import numpy as np
 from peakfinder.core import Seconds
 from peakfinder.errors import InputError, mistake, quoted
 from peakfinder.io.files import PathLike
-from peakfinder.io.notes import note
+from peakfinder.io.notes import Notes
 
 # The line with which transcribers sign off.
 SIGN_OFF = r"(?i:\W*end of (?:the )?(?:transcript(?:ion)?|recording|audio|interview|file)[^\w.]*)"
@@ -24,6 +25,8 @@ class TranscriptFile:
     path: PathLike
     text: str
     tier: str | None = None
+    media: Sequence[Path] = ()  # the recordings that were given with it
+    notes: Notes = field(default_factory=Notes)
 
     def error(self, line: int | None, problem: str) -> InputError:
         return mistake(self.path, line, problem)
@@ -34,7 +37,7 @@ class TranscriptFile:
     def skip_heading(self, lines: list[str]) -> None:
         """Say that the lines above the first time are not read."""
         if lines:
-            note(
+            self.notes.add(
                 f"{self.path}: the {len(lines)} line(s) before the first time, from "
                 f"{quoted(lines[0])} on, were taken as a heading and not as speech."
             )

@@ -16,6 +16,7 @@ import numpy as np
 from peakfinder.core.limits import MAX_TEXT_BYTES
 from peakfinder.errors import mistake, quoted
 from peakfinder.io.files import PathLike
+from peakfinder.io.notes import Notes
 from peakfinder.io.tables.rows import NUMBER, Rows
 from peakfinder.io.text import read_text
 from peakfinder.io.times import UNITS
@@ -41,7 +42,12 @@ class Shape:
 
 
 def read_table(
-    path: PathLike, aliases: Aliases, *, required: Sequence[str] = (), headerless: Layouts = ()
+    path: PathLike,
+    aliases: Aliases,
+    *,
+    required: Sequence[str] = (),
+    headerless: Layouts = (),
+    notes: Notes | None = None,
 ) -> Rows:
     """Read a table with any separator, skipping a title, a row of units and empty rows.
 
@@ -59,7 +65,8 @@ def read_table(
     >>> rows = read_table("peaks.csv", {"start": ["begin"], "episode": []}, required=["start"])
     >>> rows.times("start"), rows.text("episode"), rows.numbers("score", allow_empty=True)
     """
-    return parse_table(read_text(path), path, aliases, required=required, headerless=headerless)
+    text = read_text(path, notes=notes)
+    return parse_table(text, path, aliases, required=required, headerless=headerless)
 
 
 def parse_table(

@@ -11,7 +11,7 @@ import orjson
 from peakfinder.core import Table
 from peakfinder.errors import InputError, require_extra
 from peakfinder.io.files import PathLike
-from peakfinder.io.output import format_suffix, replacing
+from peakfinder.io.output import Drafts, format_suffix, replacing
 from peakfinder.io.tables.reading import FORMULA_STARTS
 
 SUFFIXES = (".csv", ".parquet", ".arff")
@@ -75,10 +75,10 @@ def check_table_format(path: PathLike) -> str:
     return suffix
 
 
-def write_table(table: Table, path: PathLike) -> None:
+def write_table(table: Table, path: PathLike, drafts: Drafts | None = None) -> None:
     """Write the format that the extension names."""
     suffix = check_table_format(path)
-    with replacing(path) as draft:
+    with replacing(path, drafts) as draft:
         if suffix == ".parquet":
             import pandas as pd
 

@@ -11,7 +11,6 @@ from xml.etree.ElementTree import Element
 import numpy as np
 
 from peakfinder.errors import quoted
-from peakfinder.io.notes import note
 from peakfinder.transcripts.cues import Cue, ParsedTranscript, TranscriptFile, cues_of
 from peakfinder.transcripts.formats.markup import parse_xml
 from peakfinder.transcripts.formats.tiers import Role, Tier, spoken
@@ -72,7 +71,7 @@ def _times(
     origins = [each.get("TIME_ORIGIN") or "0" for each in root.iterfind("HEADER/MEDIA_DESCRIPTOR")]
     origin = origins[0] if origins else "0"
     if len(set(origins)) > 1:
-        note(
+        source.notes.add(
             f"{source.path}: its media files start at different times. The words are timed by the "
             "first; --offset shifts them to another."
         )

@@ -10,7 +10,6 @@ from pathlib import Path
 import numpy as np
 
 from peakfinder.errors import quoted
-from peakfinder.io.notes import note
 from peakfinder.io.tables.reading import Shape, find_shape, shaped_rows
 from peakfinder.io.tables.rows import Rows
 from peakfinder.io.times import frames_as_fractions, parse_time
@@ -164,7 +163,7 @@ def read(source: TranscriptFile) -> ParsedTranscript:
     if "mau" in rows:
         problem = "MAUS counts samples here, at a rate that it does not state. Use its TextGrid."
         raise source.error(None, problem)
-    start, end = _times(rows)
+    start, end = _times(rows, source)
     whole = not ((start % 1 > 0).any() or (end % 1 > 0).any())
     times = " ".join(rows.text("start")[:50] + rows.text("end")[:50])
     spelled = re.search(r":|\d ?[smh]|\.0{6}(?!E)", times) is not None
@@ -205,7 +204,7 @@ def read(source: TranscriptFile) -> ParsedTranscript:
     return replace(found, cues=spoken(tiers, source), tiered=True)
 
 
-def _times(rows: Rows) -> tuple[np.ndarray, np.ndarray]:
+def _times(rows: Rows, source: TranscriptFile) -> tuple[np.ndarray, np.ndarray]:
     if "start" not in rows and "end" in rows:
         raise rows.error(0, "expected a column of start times beside the ends, but found none.")
     if "end" not in rows and re.search(_DASH, " ".join(rows.text("start")[:50])):  # as NVivo's
@@ -221,7 +220,7 @@ def _times(rows: Rows) -> tuple[np.ndarray, np.ndarray]:
     else:
         end = np.full(len(rows), np.nan)
     if 0 < len(untimed := np.flatnonzero(np.isnan(start))) < len(rows):
-        note(
+        source.notes.add(
             f"{rows.path}: {len(untimed)} row(s) have no start, the first on line "
             f"{rows.lines[untimed[0]]}. Their words were placed between their neighbours."
         )

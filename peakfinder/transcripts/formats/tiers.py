@@ -12,7 +12,6 @@ import numpy as np
 
 from peakfinder.core.limits import MAX_TIERS
 from peakfinder.errors import quoted
-from peakfinder.io.notes import note
 from peakfinder.transcripts.cues import Cue, TranscriptFile, cues_of
 from peakfinder.transcripts.formats.speakers import is_name
 
@@ -197,7 +196,7 @@ def _speech(tiers: list[Tier], source: TranscriptFile) -> list[Tier]:
         if tier not in kept and tier.role in (Role.UNKNOWN, Role.ANNOTATION) and tier.cues
     ]
     if unread:
-        note(
+        source.notes.add(
             f"{source.path}: read the words of {_listed(kept)} and left out {_listed(unread)}. "
             "--tier chooses others."
         )
