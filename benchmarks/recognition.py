@@ -65,13 +65,16 @@ def word_error_rate(truth: str, heard: str) -> float:
 
 def compare_speed(audio: Path, truth: str, whisper: str, peers: list[str], scratch: Path) -> None:
     from peakfinder.analysis.recognition.checkpoints import loadable, named_checkpoint
+    from peakfinder.io.notes import Notes
 
     result, minutes = scratch / "heard.json", soundfile.info(audio).duration / 60
     print(
         f"| {minutes:.1f} minutes, {whisper} | seconds | ratio | WER | peak MB | minutes an hour |"
     )
     print("| --- | --- | --- | --- | --- | --- |")
-    with loadable(named_checkpoint(whisper)) as converted:  # in 8 bits, for faster-whisper too
+    with loadable(
+        named_checkpoint(whisper), Notes()
+    ) as converted:  # in 8 bits, for faster-whisper too
         commands = {"peakfinder": [*PEAKFINDER, "transcribe", audio, "--whisper", whisper, "-o"]}
         for peer in peers:
             checkpoint = whisper if peer == "transformers" else converted

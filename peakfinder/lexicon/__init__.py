@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from peakfinder.core import Words
 from peakfinder.io.files import PathLike
+from peakfinder.io.notes import Notes
 from peakfinder.lexicon.choice import choose_lexicon, pronouns
 from peakfinder.lexicon.language import check_language, detect_language, language_code
 from peakfinder.lexicon.spelling import pieces, plain
@@ -18,7 +19,11 @@ def affect_intensity(valence: ArrayLike, arousal: ArrayLike) -> np.ndarray:
 
 
 def rate_words(
-    words: Words, *, language: str | None = None, lexicon: PathLike | None = None
+    words: Words,
+    *,
+    language: str | None = None,
+    lexicon: PathLike | None = None,
+    notes: Notes | None = None,
 ) -> Words:
     """The words with their valence, arousal, pronoun marks and language.
 
@@ -26,6 +31,7 @@ def rate_words(
     of pronouns covers is NaN.
     """
     check_language(language)
+    notes = notes or Notes()
     if not len(words):
         return words
     forms: dict[str, int] = {}
@@ -34,9 +40,9 @@ def rate_words(
     language = language_code(language or words.language or "") or detect_language(spellings[rows])
 
     valence = arousal = pronoun = np.full(len(words), np.nan)
-    if chosen := choose_lexicon(lexicon, language):
+    if chosen := choose_lexicon(lexicon, language, notes):
         valence, arousal = np.array([chosen.rate(word) for word in spellings])[rows].T
-    if listed := pronouns(language):
+    if listed := pronouns(language, notes=notes):
         pronoun = np.array([_holds_pronoun(word, listed) for word in spellings], float)[rows]
     return replace(words, valence=valence, arousal=arousal, pronoun=pronoun, language=language)
 

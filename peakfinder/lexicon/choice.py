@@ -6,7 +6,7 @@ from pathlib import Path
 
 from peakfinder.errors import InputError
 from peakfinder.io.files import PathLike, data_folder
-from peakfinder.io.notes import note
+from peakfinder.io.notes import Notes
 from peakfinder.lexicon.ratings import SHIPPED, Lexicon, shipped_languages, shipped_lexicon
 from peakfinder.lexicon.spelling import plain
 
@@ -25,7 +25,7 @@ def has_lexicon(language: str) -> bool:
     return language in shipped_languages() or _installed(language) is not None
 
 
-def load_lexicon(lexicon: PathLike) -> Lexicon:
+def load_lexicon(lexicon: PathLike, *, notes: Notes | None = None) -> Lexicon:
     """One of ours by its language, one in the data folder by its name, or a file."""
     given = os.fspath(lexicon)
     name = given.lower()
@@ -34,9 +34,9 @@ def load_lexicon(lexicon: PathLike) -> Lexicon:
     from peakfinder.lexicon.layouts import read_lexicon
 
     if Path(given).is_file() or not re.fullmatch(r"[\w-]+", name):
-        return read_lexicon(given)
+        return read_lexicon(given, notes=notes)
     if path := _installed(given) or _installed(name):
-        return read_lexicon(path)
+        return read_lexicon(path, notes=notes)
     if name == WHISSELL:
         raise InputError(
             f"--lexicon {WHISSELL}: Whissell's dictionary may not be bundled, and is not in "
@@ -49,10 +49,10 @@ def load_lexicon(lexicon: PathLike) -> Lexicon:
     )
 
 
-def choose_lexicon(lexicon: PathLike | None, language: str | None) -> Lexicon | None:
+def choose_lexicon(lexicon: PathLike | None, language: str | None, notes: Notes) -> Lexicon | None:
     """The lexicon that was asked for, or else the language's. A note says why there is none."""
     if lexicon is not None:
-        chosen = load_lexicon(lexicon)
+        chosen = load_lexicon(lexicon, notes=notes)
         name = os.fspath(lexicon).lower()
         made_for = "en" if name == WHISSELL else name
         if language in (None, made_for) or made_for not in shipped_languages():
@@ -63,16 +63,16 @@ def choose_lexicon(lexicon: PathLike | None, language: str | None) -> Lexicon | 
     elif language in shipped_languages():
         return shipped_lexicon(language)
     elif path := _installed(language):
-        return load_lexicon(path)
+        return load_lexicon(path, notes=notes)
     else:
         problem = f'there is no lexicon for the transcript\'s language, "{language}"'
-    note(
+    notes.add(
         f"{problem[0].upper()}{problem[1:]}, {_UNRATED} Set --language or --lexicon to change that."
     )
     return None
 
 
-def pronouns(language: str | None) -> frozenset[str] | None:
+def pronouns(language: str | None, *, notes: Notes | None = None) -> frozenset[str] | None:
     """The language's first and second person pronouns, where we or the user have listed them."""
     if language in shipped_languages():
         text = (SHIPPED / "pronouns" / f"{language}.txt").read_text("utf-8")

@@ -6,6 +6,7 @@ import numpy as np
 
 from peakfinder.errors import mistake, quoted
 from peakfinder.io.files import PathLike
+from peakfinder.io.notes import Notes
 from peakfinder.io.tables.reading import Rows, parse_table
 from peakfinder.io.text import read_text
 from peakfinder.lexicon.ratings import Lexicon
@@ -25,7 +26,7 @@ _SENSE = re.compile(r" ?\([^()]*\)$")
 _ASK = 'Put a first line such as "scale: 1 to 9" or "scale: -1 to 1" above the table.'
 
 
-def read_lexicon(path: PathLike) -> Lexicon:
+def read_lexicon(path: PathLike, *, notes: Notes | None = None) -> Lexicon:
     """Read Whissell's, Warriner's, NRC's, Glasgow's or Moors's layout, or word,valence,arousal."""
     text = read_text(path)
     top = text[:_TOP]

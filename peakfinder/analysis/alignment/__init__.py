@@ -17,7 +17,7 @@ from peakfinder.audio import Recording
 from peakfinder.core import Contours, Words
 from peakfinder.errors import InputError
 from peakfinder.io.files import PathLike
-from peakfinder.io.notes import note
+from peakfinder.io.notes import Notes
 from peakfinder.io.times import clock
 from peakfinder.transcripts.cues import Untimed
 
@@ -35,15 +35,23 @@ def align(
     source: PathLike,
     whisper: PathLike | None = None,
     language: str | None = None,
+    notes: Notes | None = None,
 ) -> Words:
     """The text's own words and speakers, at the times when the recording has them."""
     require_whisper(source)
-    heard = recognise(recording, contours, whisper=whisper, language=language)
-    return timed_by(heard, untimed, contours, source=source, audio=recording.name)
+    notes = notes or Notes()
+    heard = recognise(recording, contours, whisper=whisper, language=language, notes=notes)
+    return timed_by(heard, untimed, contours, source=source, audio=recording.name, notes=notes)
 
 
 def timed_by(
-    heard: Words, untimed: Untimed, contours: Sequence[Contours], *, source: PathLike, audio: str
+    heard: Words,
+    untimed: Untimed,
+    contours: Sequence[Contours],
+    *,
+    source: PathLike,
+    audio: str,
+    notes: Notes,
 ) -> Words:
     """Time the text by the words that were recognised in `audio`."""
     heard = heard[np.argsort(heard.utterance, kind="stable")]  # overlapping turns stay whole
@@ -71,17 +79,19 @@ def timed_by(
     for gap in map(range, *runs(~found)):
         low, high = room_for(gap, start, end, speech)
         parts = utterance if len(gap) > _PASSAGE else line
-        said[gap] = ~_unspoken(gap, (high - low) / length[gap].sum(), text, parts, source)
+        said[gap] = ~_unspoken(gap, (high - low) / length[gap].sum(), text, parts, source, notes)
     if not said.all():
         passages = [f'"{_excerpt(text[a:b])}"' for a, b in zip(*runs(~said), strict=True)]
-        note(f"{source}: left out {(~said).sum()} word(s) that nobody says: {_listed(passages)}.")
+        notes.add(
+            f"{source}: left out {(~said).sum()} word(s) that nobody says: {_listed(passages)}."
+        )
     speaker = _speakers(untimed.speaker, utterance, origin, heard)[said]
     start, end, length, utterance = start[said], end[said], length[said], utterance[said]
     for gap in map(range, *runs(~found[said])):
         place(gap, start, end, length, utterance, speech)
     language = untimed.language or heard.language
     words = Words.of(*speech.seconds(start, end), text[said], speaker, utterance, language=language)
-    _note_omissions(words, heard, source)
+    _note_omissions(words, heard, source, notes)
     return words
 
 
@@ -119,7 +129,7 @@ def _heard_words(written: Letters, spoken: Letters, heard: Words) -> tuple[np.nd
 
 
 def _unspoken(
-    gap: range, room: float, text: np.ndarray, parts: np.ndarray, source: PathLike
+    gap: range, room: float, text: np.ndarray, parts: np.ndarray, source: PathLike, notes: Notes
 ) -> np.ndarray:
     """Which words of `gap` nobody says, given the speech there as a multiple of what they need.
 
@@ -129,7 +139,7 @@ def _unspoken(
     whole = ~np.isin(parts[gap], around)
     if len(gap) > _PASSAGE:
         if 0.5 <= room <= 2:
-            note(
+            notes.add(
                 f'{source}: the {len(gap)} words from "{_excerpt(text[gap])}" were not recognised. '
                 "Their times are estimated from the words around them."
             )
@@ -153,7 +163,7 @@ def _speakers(
     return np.array([winners.get(number, "") for number in utterance], object)
 
 
-def _note_omissions(words: Words, heard: Words, source: PathLike) -> None:
+def _note_omissions(words: Words, heard: Words, source: PathLike, notes: Notes) -> None:
     """Say where much is heard that the text does not have, since it gets no words there."""
     low, high = np.r_[0, np.maximum.accumulate(words.end)], np.r_[words.start, np.inf]
     middles = np.sort(heard.midpoint)
@@ -161,7 +171,7 @@ def _note_omissions(words: Words, heard: Words, source: PathLike) -> None:
     omitted = stop - first > _PASSAGE
     spans = zip(middles[first[omitted]], middles[stop[omitted] - 1], strict=True)
     if places := [f"{clock(start)} to {clock(end)}" for start, end in spans]:
-        note(f"{source}: has no text for the speech from {_listed(places)}.")
+        notes.add(f"{source}: has no text for the speech from {_listed(places)}.")
 
 
 def _listed(items: list[str]) -> str:

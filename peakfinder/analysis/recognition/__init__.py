@@ -19,7 +19,7 @@ from peakfinder.core import FRAMES_PER_SECOND, Contours, Table, Words
 from peakfinder.errors import InputError, require_extra
 from peakfinder.io.cache import cached
 from peakfinder.io.files import PathLike
-from peakfinder.io.notes import note
+from peakfinder.io.notes import Notes
 from peakfinder.io.progress import progress
 from peakfinder.lexicon.language import language_code
 from peakfinder.transcripts.timing import utterances
@@ -45,19 +45,23 @@ def recognise(
     *,
     whisper: PathLike | None = None,
     language: str | None = None,
+    notes: Notes | None = None,
 ) -> Words:
     """The words of a recording, whose `contours` are one for each voice. The result is cached.
 
     Channels, tracks and files that hold one speaker each give their names to the words.
     """
     require_whisper()
+    notes = notes or Notes()
     checkpoint = named_checkpoint(whisper)
     code = language.lower() if language else None
     # No two sounds share an intensity contour, be they files, tracks, channels or arrays.
     sounds = [hashlib.sha256(each.intensity_db.tobytes()).hexdigest() for each in contours]
     names = [stream.voices for stream in recording.streams]
     key = _FORMAT, sounds, names, checkpoint.identity, code
-    heard = cached("transcripts", key, lambda: _listen(recording, contours, checkpoint, code))
+    heard = cached(
+        "transcripts", key, lambda: _listen(recording, contours, checkpoint, code, notes)
+    )
     words = Words.of(
         heard["first"] / FRAMES_PER_SECOND,
         heard["last"] / FRAMES_PER_SECOND,
@@ -66,7 +70,7 @@ def recognise(
         language=str(heard["language"]) or None,
     )
     if not len(words):
-        note(f"{recording.name}: no speech was recognised.")
+        notes.add(f"{recording.name}: no speech was recognised.")
         return words
     return replace(words, utterance=sentences(words))
 
@@ -79,14 +83,18 @@ def sentences(words: Words) -> np.ndarray:
 
 
 def _listen(
-    recording: Recording, contours: Sequence[Contours], checkpoint: Checkpoint, language: str | None
+    recording: Recording,
+    contours: Sequence[Contours],
+    checkpoint: Checkpoint,
+    language: str | None,
+    notes: Notes,
 ) -> Table:
     from peakfinder.analysis.recognition.whisper import Whisper
 
     voices = voices_of(recording, contours)
     frames = sum(len(voice.level_db) for voice in voices)
-    with loadable(checkpoint) as folder:
-        model = Whisper(folder, passages=frames // WINDOW + 1)
+    with loadable(checkpoint, notes) as folder:
+        model = Whisper(folder, passages=frames // WINDOW + 1, notes=notes)
     spellings = (language, language_code(language)) if language else ()
     code = next(filter(model.knows, spellings), None)
     if language and not code:

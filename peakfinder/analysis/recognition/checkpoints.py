@@ -18,7 +18,7 @@ from tempfile import TemporaryDirectory, TemporaryFile
 from peakfinder.errors import InputError
 from peakfinder.io.cache import content_hash
 from peakfinder.io.files import PathLike, data_folder
-from peakfinder.io.notes import logger, note
+from peakfinder.io.notes import Notes, logger
 
 DEFAULT = "openai/whisper-base"
 _LAYOUT = 1  # the version of a converted folder
@@ -59,7 +59,7 @@ def _is_path(name: str) -> bool:
 
 
 @contextmanager
-def loadable(checkpoint: Checkpoint) -> Iterator[Path]:
+def loadable(checkpoint: Checkpoint, notes: Notes) -> Iterator[Path]:
     """Yield the checkpoint's CTranslate2 folder, fetching and converting it if need be."""
     if checkpoint.folder and (checkpoint.folder / "model.bin").exists():
         yield checkpoint.folder
@@ -71,7 +71,7 @@ def loadable(checkpoint: Checkpoint) -> Iterator[Path]:
                 target.parent.mkdir(parents=True, exist_ok=True)
                 TemporaryFile(dir=target.parent).close()
             except OSError:
-                note(
+                notes.add(
                     f"{target.parent} cannot be written, so Whisper is converted for this run "
                     "alone. Set PEAKFINDER_DATA to a folder that can keep it."
                 )

@@ -25,7 +25,7 @@ from peakfinder.analysis.recognition.passages import RATE, Passage
 from peakfinder.analysis.recognition.timing import Heard, missed_speech, time_words
 from peakfinder.core import FRAMES_PER_SECOND
 from peakfinder.errors import InputError
-from peakfinder.io.notes import note
+from peakfinder.io.notes import Notes
 from peakfinder.io.parallel import cores
 
 onnxruntime.disable_telemetry_events()  # in case it was loaded before we set the environment
@@ -43,7 +43,7 @@ def _stored(array: np.ndarray) -> Any:
     return ctranslate2.StorageView.from_array(np.ascontiguousarray(array))
 
 
-def _load(folder: Path, workers: int, threads: int) -> Any:
+def _load(folder: Path, workers: int, threads: int, notes: Notes) -> Any:
     """The model on a GPU that proves to work, and otherwise on the processor."""
     if ctranslate2.get_cuda_device_count():
         try:
@@ -53,7 +53,7 @@ def _load(folder: Path, workers: int, threads: int) -> Any:
             # CUDA's libraries are only looked for when they are first needed.
             model.encode(_stored(np.zeros((1, model.n_mels, 3000), np.float32)), to_cpu=True)
         except (RuntimeError, ValueError) as error:
-            note(f"The GPU cannot be used ({error}), so Whisper runs on the processor.")
+            notes.add(f"The GPU cannot be used ({error}), so Whisper runs on the processor.")
         else:
             return model
     return ctranslate2.models.Whisper(
@@ -64,13 +64,13 @@ def _load(folder: Path, workers: int, threads: int) -> Any:
 class Whisper:
     """A checkpoint, loaded to `transcribe` one recording of about that many `passages`."""
 
-    def __init__(self, folder: Path, *, passages: int) -> None:
+    def __init__(self, folder: Path, *, passages: int, notes: Notes) -> None:
         # A worker holds 300 MB with whisper-base, so larger models get threads in their place.
         small = (folder / "model.bin").stat().st_size < 160e6
         self._workers = min(cores(), 4 if small else 2, passages)
         try:
             self._vocabulary = tokenizers.Tokenizer.from_file(str(folder / "tokenizer.json"))
-            self._model = _load(folder, self._workers, cores() // self._workers)
+            self._model = _load(folder, self._workers, cores() // self._workers, notes)
         except Exception as error:  # tokenizers raises no narrower kind
             raise InputError(
                 f"{folder}: not a whole Whisper checkpoint ({error}). A CTranslate2 folder needs "

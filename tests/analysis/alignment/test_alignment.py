@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from peakfinder import Contours, InputError, Words
 from peakfinder.analysis.alignment import matching, timed_by
+from peakfinder.io.notes import Notes
 from peakfinder.transcripts.cues import Untimed
 
 SYLLABLES = [c + v for c in "bdfghklmnprstvwz" for v in ("a", "e", "i", "o", "u", "an", "er")]
@@ -42,7 +43,7 @@ def align(heard, lines, speakers=None):
     untimed = Untimed(np.array(text, object), np.array(speaker, object), np.array(line))
     frames = np.full(int(heard.end.max(initial=0) * 100) + 50, np.nan)
     contours = [Contours(frames, frames, frames, frames)]
-    return timed_by(heard, untimed, contours, source="text.txt", audio="talk.wav")
+    return timed_by(heard, untimed, contours, source="text.txt", audio="talk.wav", notes=Notes())
 
 
 def starts(words):

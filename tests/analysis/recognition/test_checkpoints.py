@@ -10,10 +10,11 @@ import pytest
 from peakfinder import InputError
 from peakfinder.analysis.recognition.checkpoints import loadable, named_checkpoint
 from peakfinder.io.cache import cache_folder, content_hash
+from peakfinder.io.notes import Notes
 
 
 def prepared(name):
-    with loadable(named_checkpoint(name)) as folder:
+    with loadable(named_checkpoint(name), Notes()) as folder:
         return folder
 
 
@@ -107,7 +108,7 @@ def test_a_ctranslate2_folder_is_used_as_it_is(tiny):
 def test_an_unwritable_data_folder_costs_only_time(tiny, tmp_path, monkeypatch, caplog):
     (tmp_path / "file").touch()
     monkeypatch.setenv("PEAKFINDER_DATA", str(tmp_path / "file" / "data"))
-    with loadable(named_checkpoint(tiny)) as folder:
+    with loadable(named_checkpoint(tiny), Notes()) as folder:
         assert (folder / "model.bin").stat().st_size > 30e6
     assert not folder.exists()
     assert "PEAKFINDER_DATA" in caplog.text
