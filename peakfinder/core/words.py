@@ -1,15 +1,35 @@
 """Timed words: what every transcript becomes."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields, replace
-from typing import TYPE_CHECKING, Self
+from functools import cached_property
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-if TYPE_CHECKING:
-    pass
+from peakfinder.core.sentences import sentence_numbers
+from peakfinder.core.sounds import Sound
 from peakfinder.core.timeline import ROUNDING, Seconds
+
+# Scripts without spaces between words: Thai, Lao, Burmese, Khmer, kana and Han.
+UNSPACED = (
+    "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005-\u3007\u3040-\u30ff\u3400-\u9fff"
+    "\uf900-\ufaff\uff66-\uff9f\U00020000-\U0003ffff"
+)
+_WIDE_PUNCTUATION = "\u3001-\u3004\u3008-\u301f\uff01-\uff0f\uff1a-\uff20\uff5e-\uff65"
+_NEEDLESS_SPACE = (
+    rf"(?<=[{_WIDE_PUNCTUATION}]) | (?=[{_WIDE_PUNCTUATION}])"
+    rf"|(?<=[{UNSPACED}]) (?=[{UNSPACED}\d“‘])|(?<=[\d”’…]) (?=[{UNSPACED}])"
+    rf"|(?<=[{UNSPACED}][,.?!]) (?=[{UNSPACED}])"
+)
+
+
+def joined(texts: Iterable[str]) -> str:
+    """Words as running text, with no spaces added in scripts that have none."""
+    text = " ".join(texts)
+    return text if text.isascii() else re.sub(_NEEDLESS_SPACE, "", text)
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +45,7 @@ class Words:
     arousal: np.ndarray
     pronoun: np.ndarray  # 1 for a first or second person pronoun, else 0; NaN where unknown
     language: str | None = None
+    sounds: tuple[Sound, ...] = ()  # those that the transcript marks; selecting words keeps all
 
     @classmethod
     def of(
@@ -36,6 +57,7 @@ class Words:
         utterance: ArrayLike | None = None,
         *,
         language: str | None = None,
+        sounds: Iterable[Sound] = (),
     ) -> Self:
         """Unrated words, sorted by their start."""
         count = len(text)
@@ -50,6 +72,7 @@ class Words:
             unrated,
             unrated,
             language,
+            tuple(sounds),
         )
         return words[np.argsort(words.start, kind="stable")]
 
@@ -57,13 +80,21 @@ class Words:
         return len(self.start)
 
     def __getitem__(self, rows: np.ndarray | slice) -> Self:
-        columns = (each.name for each in fields(self) if each.name != "language")
+        columns = (each.name for each in fields(self) if each.type is np.ndarray)
         return replace(self, **{name: getattr(self, name)[rows] for name in columns})
 
     @property
     def midpoint(self) -> np.ndarray:
         """A word belongs to the windows that hold this time."""
         return (self.start + self.end) / 2
+
+    @cached_property
+    def sentence(self) -> np.ndarray:
+        """Each word's sentence, numbered from 0 in order of appearance among these words.
+
+        A sentence is one speaker's. It ends at its punctuation, or at a long pause.
+        """
+        return sentence_numbers(self.start, self.end, self.text, self.speaker)
 
     @property
     def speakers(self) -> list[str]:

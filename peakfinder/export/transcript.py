@@ -1,25 +1,23 @@
 """Timed words as a transcript: Whisper's JSON, captions, text or a table."""
 
 import json
-import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
 
 from peakfinder.core import Words
+from peakfinder.core.words import joined
 from peakfinder.errors import InputError
 from peakfinder.export.captions import Caption, srt, webvtt
 from peakfinder.export.labels import one_line
 from peakfinder.features.extraction import word_rows
 from peakfinder.io.files import PathLike
-from peakfinder.io.output import replacing
+from peakfinder.io.output import Drafts, replacing
 from peakfinder.io.tables.writing import write_table
-from peakfinder.transcripts.tokens import UNSPACED
 
 _CUE_CHARACTERS = 84  # two lines of 42, as subtitlers have it
 _CUE_SECONDS = 7.0
-_NEEDLESS_SPACE = re.compile(rf"(?<=[{UNSPACED}。、，？！]) (?=[{UNSPACED}])")
 
 
 def _utterances(words: Words) -> list[Words]:
@@ -30,7 +28,7 @@ def _utterances(words: Words) -> list[Words]:
 
 
 def _cue(words: Words) -> Caption:
-    text = _NEEDLESS_SPACE.sub("", " ".join(words.text))
+    text = joined(words.text)
     return Caption(float(words.start[0]), float(words.end.max()), text, words.speaker[0])
 
 
@@ -90,11 +88,11 @@ def check_transcript_format(path: PathLike) -> str:
     return suffix
 
 
-def write_transcript(words: Words, path: PathLike) -> None:
+def write_transcript(words: Words, path: PathLike, drafts: Drafts | None = None) -> None:
     """Write the format that the extension names."""
     suffix = check_transcript_format(path)
     if suffix == ".csv":
-        write_table(word_rows(words), path)
+        write_table(word_rows(words), path, drafts)
         return
-    with replacing(path) as draft:
+    with replacing(path, drafts) as draft:
         draft.write_bytes(TEXT_FORMATS[suffix](words).encode())

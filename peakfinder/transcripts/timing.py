@@ -11,9 +11,10 @@ import numpy as np
 
 from peakfinder.core import Seconds, Words
 from peakfinder.core.limits import MAX_SECONDS
+from peakfinder.core.sentences import renumbered, sentence_numbers
 from peakfinder.errors import InputError, mistake, quoted
 from peakfinder.io.files import PathLike
-from peakfinder.io.notes import note
+from peakfinder.io.notes import Notes
 from peakfinder.io.times import clock
 from peakfinder.transcripts.cues import Cue, ParsedTranscript, Untimed
 from peakfinder.transcripts.tokens import visible, words_of
@@ -23,18 +24,21 @@ _USUAL_PACE = 0.4
 _FAST_PACE = 0.17
 _IMPOSSIBLE_PACE = 0.08
 _ABSURD_PACE = 40.0  # whole numbers that make speech this slow count a finer unit
-_PAUSE: Seconds = 1.0  # ends an utterance, where the file marks none
 _LONGEST_UTTERANCE = 100  # words; a longer segment is a whole turn or the whole recording
 _JITTER: Seconds = 0.25  # recognisers let a word end up to this long before it starts
 _EDITOR_STARTS = (3600.0, 36000.0)  # timelines start at 01:00:00, broadcast ones at 10:00:00
-_SENTENCE_ENDS = tuple(end + quote for end in ".?!…。？！" for quote in ("", '"', "”"))
-_TITLES = frozenset(("Mr.", "Mrs.", "Ms.", "Dr.", "Prof.", "St."))
 
 
 def place_words(
-    found: ParsedTranscript, path: PathLike, *, offset: Seconds | None, duration: Seconds | None
+    found: ParsedTranscript,
+    path: PathLike,
+    *,
+    offset: Seconds | None,
+    duration: Seconds | None,
+    notes: Notes | None = None,
 ) -> Words | Untimed:
     """Spread each cue's words evenly over it, and untimed ones between their neighbours."""
+    notes = Notes() if notes is None else notes
     cues = found.cues
     starts, ends, texts, speakers, _, continues = zip(*(cues or [Cue()]), strict=True)
     sample = texts[:: len(texts) // 997 + 1]
@@ -46,30 +50,30 @@ def place_words(
     speaker = np.array(list(map(_spellings(speakers).__getitem__, speakers)), object)
     utterance = np.cumsum(np.logical_not(continues)).repeat(count)
     if not found.timed:
-        return Untimed(text, speaker.repeat(count), _renumbered(utterance), found.language)
+        return Untimed(text, speaker.repeat(count), renumbered(utterance), found.language)
 
     start, end = np.array(starts, float), np.array(ends, float)
     for finer in (1000, 10_000) if found.unitless else ():  # milliseconds, then HTK's 100 ns
         if _too_slow(start, end, count):
             start, end = start / finer, end / finer
     end[(end == start) & (count > 1)] = np.nan  # a point label only says when its words begin
-    _check(start, end, count, cues, path)
+    _check(start, end, count, cues, path, notes)
     if offset is None:
-        offset = -_editor_start(start, end, duration, path) if found.timecode else 0.0
+        offset = -_editor_start(start, end, duration, path, notes) if found.timecode else 0.0
     elif not (isfinite(offset) and abs(offset) <= MAX_SECONDS):
         raise InputError(f"--offset must be seconds within {clock(MAX_SECONDS)}, not {offset:g}.")
     end = _unstacked(start, np.where(end < start, start, end), count)
     start, end = _spread(start + offset, end + offset, count, speaker, duration)
     if early := int((start + end < 0).sum()):
-        note(f"{path}: {early} word(s) lie before the start of the recording, in no window.")
+        notes.add(f"{path}: {early} word(s) lie before the start of the recording, in no window.")
 
     speaker = speaker.repeat(count)
     if ungrouped:
-        utterance = utterances(start, end, text, speaker)
+        utterance = sentence_numbers(start, end, text, speaker)
     elif by_word and np.bincount(utterance).max() > _LONGEST_UTTERANCE:
-        utterance = utterance * len(text) + utterances(start, end, text, speaker)
+        utterance = utterance * len(text) + sentence_numbers(start, end, text, speaker)
     words = Words.of(start, end, text, speaker, utterance, language=found.language)
-    return replace(words, utterance=_renumbered(words.utterance))
+    return replace(words, utterance=renumbered(words.utterance))
 
 
 def _spellings(speakers: Sequence[str]) -> dict[str, str]:
@@ -85,12 +89,6 @@ def _spellings(speakers: Sequence[str]) -> dict[str, str]:
     return names
 
 
-def _renumbered(utterance: np.ndarray) -> np.ndarray:
-    """0, 1, 2 ... in order of appearance."""
-    _, first, inverse = np.unique(utterance, return_index=True, return_inverse=True)
-    return first.argsort().argsort()[inverse]
-
-
 def _median(values: np.ndarray) -> float:
     """As np.median, which takes as long to import as an hour's transcript takes to read."""
     return float(np.sort(values)[[(len(values) - 1) // 2, len(values) // 2]].mean())
@@ -103,7 +101,12 @@ def _too_slow(start: np.ndarray, end: np.ndarray, count: np.ndarray) -> bool:
 
 
 def _check(
-    start: np.ndarray, end: np.ndarray, count: np.ndarray, cues: list[Cue], path: PathLike
+    start: np.ndarray,
+    end: np.ndarray,
+    count: np.ndarray,
+    cues: list[Cue],
+    path: PathLike,
+    notes: Notes,
 ) -> None:
     spoken = count > 0
     extreme = np.fmax(abs(start), abs(end))
@@ -124,14 +127,14 @@ def _check(
     if len(rows := np.flatnonzero((count >= 8) & (end - start < count * _IMPOSSIBLE_PACE))):
         row = rows[0]
         place = f"{path}, line {cues[row].line}" if cues[row].line else path
-        note(
+        notes.add(
             f"{place}: {count[row]} words in {end[row] - start[row]:.2g} s at {clock(start[row])} "
             "is an implausible rate, faster than anyone speaks. Check the times."
         )
 
 
 def _editor_start(
-    start: np.ndarray, end: np.ndarray, duration: Seconds | None, path: PathLike
+    start: np.ndarray, end: np.ndarray, duration: Seconds | None, path: PathLike, notes: Notes
 ) -> Seconds:
     """The time at which an editor's timeline starts, where the captions count from there."""
     first, last = np.fmin.reduce(np.fmin(start, end)), np.fmax.reduce(np.fmax(start, end))
@@ -141,7 +144,7 @@ def _editor_start(
         else:
             counts_from_there = 0 <= first - origin < duration < last - 10
         if counts_from_there and (duration is None or last - origin < 1.05 * duration + 10):
-            note(
+            notes.add(
                 f"{path}: the times count from {clock(origin)}, as on an editor's timeline, and "
                 "were moved to start at 0. --offset 0 keeps them as written."
             )
@@ -218,17 +221,3 @@ def _open_lengths(
         reaches_end = ~np.isfinite(room) & (left < slowest)
         length = np.where(left > 0, np.where(reaches_end, left, np.minimum(length, left)), length)
     return length
-
-
-def utterances(
-    start: np.ndarray, end: np.ndarray, text: np.ndarray, speaker: np.ndarray
-) -> np.ndarray:
-    """Group single words: one speaker's, up to a pause or the end of a sentence."""
-    numbers = {name: number for number, name in enumerate(set(speaker))}
-    voice = np.array(list(map(numbers.__getitem__, speaker)))
-    order = np.lexsort((start, voice))
-    closing = {word for word in set(text) if word.endswith(_SENTENCE_ENDS)} - _TITLES
-    final = np.array(list(map(closing.__contains__, text)))
-    pause = start[order][1:] - end[order][:-1] >= _PAUSE
-    opens = np.append(True, pause | final[order][:-1] | (np.diff(voice[order]) != 0))
-    return opens.cumsum()[order.argsort()]

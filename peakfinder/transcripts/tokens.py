@@ -8,12 +8,12 @@ from math import isnan
 
 import numpy as np
 
+from peakfinder.core.words import UNSPACED
 from peakfinder.transcripts.cues import Cue
 
 # All cues are cleaned as one string. Each starts with this mark, and then with "\v" where it opens
 # an utterance and a space where it does not.
 _EDGE = "\0"
-UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u3040-\u30ff\u3400-\u9fff"  # scripts, from Thai to Han
 ENTITY = r"&#?\w{1,30};"
 _SILENCE = frozenset(("sil", "SIL", "!SIL", "!sil", "sp", "spn", "SPN", "nsn", "NSN"))
 _INVISIBLE = (

@@ -44,7 +44,7 @@ def test_turns_that_start_in_the_same_second_have_a_length():
 
 
 def test_single_words_form_utterances_by_speaker_pause_and_sentence():
-    said = [(0, "Dr.", "A"), (1, "mm", "B"), (1.2, "No.", "A"), (2, "Go", "A"), (9, "on", "A")]
+    said = [(0, "Dr.", "A"), (1, "mm", "B"), (1.2, "Li.", "A"), (2, "Go", "A"), (9, "on", "A")]
     words = place(*((start, start + 0.5, text, name) for start, text, name in said))
     assert words.utterance.tolist() == [0, 1, 0, 2, 3]
 

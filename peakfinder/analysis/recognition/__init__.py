@@ -22,7 +22,6 @@ from peakfinder.io.files import PathLike
 from peakfinder.io.notes import Notes
 from peakfinder.io.progress import progress
 from peakfinder.lexicon.language import language_code
-from peakfinder.transcripts.timing import utterances
 
 # ONNX Runtime, which runs the speech detector, reports to Microsoft unless this is set before it
 # loads (its Privacy.md). The Hub's client would describe the machine when it downloads.
@@ -77,7 +76,7 @@ def recognise(
 
 def sentences(words: Words) -> np.ndarray:
     """The number of each word's sentence, counted in the order in which they begin."""
-    groups = utterances(words.start, words.end, words.text, words.speaker)
+    groups = words.sentence
     _, first, group = np.unique(groups, return_index=True, return_inverse=True)
     return np.argsort(np.argsort(first))[group]
 
