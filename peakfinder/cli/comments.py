@@ -113,9 +113,10 @@ def score(files: tuple[Path, ...], **given: Any) -> None:
     COMMENTS is CSV with video,text, a downloader's JSON, or a folder of those.
     """
     from peakfinder.comments.scoring import score_table
+    from peakfinder.io.notes import Notes
     from peakfinder.io.tables.writing import csv_text
 
-    table = score_table(files, **given)
+    table = score_table(files, Notes(), **given)
     if given["output"] is None:
         sys.stdout.writelines(csv_text(table))
 

@@ -19,7 +19,7 @@ from peakfinder.core import Episode, Findings, Peak, Seconds, WindowGrid
 from peakfinder.core.limits import MAX_SECONDS
 from peakfinder.errors import InputError, quoted
 from peakfinder.io.files import PathLike
-from peakfinder.io.notes import note
+from peakfinder.io.notes import Notes
 from peakfinder.io.output import check_outputs
 from peakfinder.io.times import clock
 from peakfinder.ranking import Evidence
@@ -162,9 +162,9 @@ def _samples(reactions: Sequence[Reaction]) -> tuple[str, ...]:
     )
 
 
-def _one_video(sources: Sources, video: str | None, remedy: str) -> list[Comment]:
+def _one_video(sources: Sources, video: str | None, remedy: str, notes: Notes) -> list[Comment]:
     """A video's comments and its chat come in separate files, which may name it differently."""
-    comments, name = read_comments(sources, allow_empty=True), named(sources)
+    comments, name = read_comments(sources, allow_empty=True, notes=notes), named(sources)
     videos = list(dict.fromkeys(each.video for each in comments))
     listed = ", ".join(map(quoted, videos[:5])) + ", ..." * (len(videos) > 5)
     if video is not None:
@@ -181,18 +181,21 @@ def _length(comments: Sequence[Comment]) -> Seconds | None:
     return next((each.duration for each in comments if each.duration), None)
 
 
-def audience_evidence(comments: Sources, grid: WindowGrid) -> Evidence:
+def audience_evidence(
+    comments: Sources, grid: WindowGrid, *, notes: Notes | None = None
+) -> Evidence:
     """What the viewers add to each window of the recording that they comment on."""
-    chosen = _one_video(comments, None, "Give a file with this recording's comments alone.")
+    notes = Notes() if notes is None else notes
+    chosen = _one_video(comments, None, "Give a file with this recording's comments alone.", notes)
     length = _length(chosen)
     if length and abs(length - grid.duration) > _REACH:
-        note(
+        notes.add(
             f"{named(comments)}: the comments are on a video of {clock(length)}, and the audio "
             f"lasts {clock(grid.duration)}. Their times hold only if the two start together."
         )
     audience = Audience(chosen, grid.duration)
     if not audience.strength.any():
-        note(f"{named(comments)}: {_NOTHING}")
+        notes.add(f"{named(comments)}: {_NOTHING}")
 
     seconds = audience.strongest(grid)
 
@@ -235,7 +238,8 @@ def audience_peaks(
     check_outputs([output], comment_files(comments))
     if output is not None:
         export.check_peaks_format(output)
-    chosen = _one_video(comments, video, "Choose one with --video.")
+    notes = Notes()
+    chosen = _one_video(comments, video, "Choose one with --video.", notes)
     if duration is None:
         duration = _length(chosen)
     if duration is not None and not 0 < duration <= MAX_SECONDS:
@@ -249,7 +253,7 @@ def audience_peaks(
     moments = audience.moments(grid, k)
     near = [audience.around(second) for _, second in moments]
     said = [[each.words for each in reactions] for reactions in near]
-    felt = mean_affect(said, [each.text for each in chosen], affect)
+    felt = mean_affect(said, [each.text for each in chosen], affect, notes)
     peaks: list[Peak] = []
     for (row, second), reactions, (valence, arousal) in zip(moments, near, felt, strict=True):
         samples = _samples(reactions)
@@ -269,9 +273,9 @@ def audience_peaks(
         )
     episode = Episode(chosen[0].video if chosen else "", audience.duration)
     scores = audience.strength[audience.strongest(grid)]
-    findings = Findings(tuple(peaks), episode, grid, scores, () if peaks else (_NOTHING,))
-    for message in findings.notes:
-        note(message)
+    if not peaks:
+        notes.add(_NOTHING)
+    findings = Findings(tuple(peaks), episode, grid, scores, tuple(notes))
     if output is not None:
         export.write_peaks(findings, output)
     return findings

@@ -7,7 +7,7 @@ import numpy as np
 from peakfinder.comments.options import require_torch
 from peakfinder.core import Words
 from peakfinder.errors import InputError
-from peakfinder.io.notes import note
+from peakfinder.io.notes import Notes
 from peakfinder.lexicon import affect_intensity, rate_words
 from peakfinder.lexicon.choice import has_lexicon
 from peakfinder.lexicon.language import detect_language
@@ -25,17 +25,17 @@ def check_affect(affect: str | None) -> None:
         raise InputError(f"--affect must be model or lexicon, not {affect!r}.")
 
 
-def _by_lexicon(texts: list[str], context: Sequence[str]) -> np.ndarray:
+def _by_lexicon(texts: list[str], context: Sequence[str], notes: Notes) -> np.ndarray:
     """Each text's words count by their intensity, so that "the" does not dilute "hilarious"."""
     spaced = " ".join(context[:: len(context) // _MOST_TEXTS + 1])
     language = detect_language(np.array([plain(word) for word in spaced.split()], object))
     if language is None or not has_lexicon(language):
-        note("The comments are in no language that has a word lexicon, so they get no affect.")
+        notes.add("The comments are in no language that has a word lexicon, so they get no affect.")
         return np.full((len(texts), 2), np.nan)
     split = [text.split() for text in texts]
     owner = np.repeat(np.arange(len(texts)), [len(each) for each in split])
     said = Words.of(owner, owner, [word for each in split for word in each])
-    words = rate_words(said, language=language)
+    words = rate_words(said, language=language, notes=notes)
     weight = np.nan_to_num(affect_intensity(words.valence, words.arousal) + 0.01)
     sums = [
         np.bincount(owner, weight * np.nan_to_num(each)) for each in (words.valence, words.arousal)
@@ -50,21 +50,23 @@ def _by_model(texts: list[str]) -> np.ndarray:
     return load_model().score(texts)
 
 
-def _rate(texts: list[str], context: Sequence[str], affect: str | None) -> np.ndarray:
+def _rate(texts: list[str], context: Sequence[str], affect: str | None, notes: Notes) -> np.ndarray:
     if affect == "lexicon":
-        return _by_lexicon(texts, context)
+        return _by_lexicon(texts, context, notes)
     try:
         require_torch("Rating comments with the model")
         return _by_model(texts)
     except InputError as error:
         if affect == "model":
             raise
-        note(f"The comments' affect comes from the word lexicon, which knows no emoji. {error}")
-        return _by_lexicon(texts, context)
+        notes.add(
+            f"The comments' affect comes from the word lexicon, which knows no emoji. {error}"
+        )
+        return _by_lexicon(texts, context, notes)
 
 
 def mean_affect(
-    moments: Sequence[Sequence[str]], context: Sequence[str], affect: str | None
+    moments: Sequence[Sequence[str]], context: Sequence[str], affect: str | None, notes: Notes
 ) -> list[Affect]:
     """The valence and arousal of each moment's texts; None where they say nothing.
 
@@ -72,7 +74,7 @@ def mean_affect(
     """
     said = [[text for text in texts if text.strip()][:_MOST_TEXTS] for texts in moments]
     texts = [text for each in said for text in each]
-    ratings = _rate(texts, context, affect) if texts else np.empty((0, 2))
+    ratings = _rate(texts, context, affect, notes) if texts else np.empty((0, 2))
     means: list[Affect] = []
     for part in np.split(ratings, np.cumsum([len(each) for each in said], dtype=int))[:-1]:
         rated = part[~np.isnan(part).any(axis=1)].astype(float)

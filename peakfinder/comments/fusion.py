@@ -11,7 +11,7 @@ from peakfinder.comments.options import require_torch
 from peakfinder.comments.ratings import pool
 from peakfinder.errors import InputError, mistake, quoted
 from peakfinder.io.files import PathLike
-from peakfinder.io.notes import note
+from peakfinder.io.notes import Notes
 from peakfinder.io.output import check_output
 from peakfinder.io.tables.reading import read_table
 from peakfinder.io.tables.writing import check_table_format, write_table
@@ -53,37 +53,42 @@ def fuse(
     from peakfinder.comments.model import choose_device
 
     plan, place = Schedule(**schedule), choose_device(device)
-    splits = read_clips(features)
+    splits, notes = read_clips(features), Notes()
     variants = {"MulT": {name: np.zeros((len(clips), 0)) for name, clips in splits.items()}}
     if comments:
         variants["MulT + comments"] = _per_clip(
-            _scored(comments, model, device), splits, named(comments)
+            _scored(comments, model, device, notes), splits, named(comments), notes
         )
     elif emotions:
-        variants["MulT + comments"] = _per_clip(_read_emotions(emotions), splits, emotions)
+        variants["MulT + comments"] = _per_clip(
+            _read_emotions(emotions, notes), splits, emotions, notes
+        )
 
     truth = splits["test"].sentiment
     guesses = {"constant": np.full(len(truth), np.median(splits["train"].sentiment))}
     for name, appended in variants.items():
         guesses[name] = fit_and_predict(splits, appended, plan, place, f"Training {name}")
     table = pd.DataFrame({"model": name} | measures(each, truth) for name, each in guesses.items())
+    table.attrs["notes"] = tuple(notes)
     if output is not None:
         write_table({str(name): column.to_numpy() for name, column in table.items()}, output)
     return table
 
 
-def _scored(comments: Sources, model: PathLike | None, device: str | None) -> dict[str, np.ndarray]:
+def _scored(
+    comments: Sources, model: PathLike | None, device: str | None, notes: Notes
+) -> dict[str, np.ndarray]:
     from peakfinder.comments.model import load_model
 
-    given = read_comments(comments)
+    given = read_comments(comments, notes=notes)
     scores = load_model(model, device=device).score([each.text for each in given])
     videos, video = np.unique([each.video for each in given], return_inverse=True)
     return dict(zip(videos.tolist(), pool(scores, video)[0], strict=True))
 
 
-def _read_emotions(path: PathLike) -> dict[str, np.ndarray]:
+def _read_emotions(path: PathLike, notes: Notes) -> dict[str, np.ndarray]:
     """What `comments score` writes, by video or by comment, or any table like it."""
-    rows = read_table(path, {"video": VIDEO_NAMES}, required=["video"])
+    rows = read_table(path, {"video": VIDEO_NAMES}, required=["video"], notes=notes)
     others = ("video", "text", "comments")
     names = [name for name in rows.columns if name not in others and not name.endswith("_std")]
     if not names:
@@ -94,7 +99,7 @@ def _read_emotions(path: PathLike) -> dict[str, np.ndarray]:
 
 
 def _per_clip(
-    emotions: Mapping[str, np.ndarray], splits: Mapping[str, Clips], source: PathLike
+    emotions: Mapping[str, np.ndarray], splits: Mapping[str, Clips], source: PathLike, notes: Notes
 ) -> dict[str, np.ndarray]:
     """Emotions in standard units of the training videos. A video without comments gets zeros."""
     known = [emotions[video] for video in dict.fromkeys(splits["train"].video) if video in emotions]
@@ -105,7 +110,9 @@ def _per_clip(
         )
     videos = {video for clips in splits.values() for video in clips.video}
     if without := len(videos - emotions.keys()):
-        note(f"{without:,} of {len(videos):,} videos have no comments, and get the mean emotions.")
+        notes.add(
+            f"{without:,} of {len(videos):,} videos have no comments, and get the mean emotions."
+        )
     mean, spread = np.mean(known, axis=0), np.std(known, axis=0)
     spread[spread < 1e-9] = 1
     return {

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from peakfinder.errors import InputError, mistake, quoted
 from peakfinder.io.files import PathLike
-from peakfinder.io.notes import note
+from peakfinder.io.notes import Notes
 from peakfinder.io.tables.reading import parse_table
 from peakfinder.io.text import parse_json, read_text
 
@@ -49,14 +49,17 @@ class Comment(NamedTuple):
     duration: float | None = None  # of the video
 
 
-def read_comments(sources: Sources, *, allow_empty: bool = False) -> list[Comment]:
+def read_comments(
+    sources: Sources, *, allow_empty: bool = False, notes: Notes | None = None
+) -> list[Comment]:
     """Every comment, in order, in a file, a folder of files, or several of either."""
+    notes = Notes() if notes is None else notes
     comments: list[Comment] = []
     by_name = set(_paths(sources))
     for file in comment_files(sources):
-        text = read_text(file)
+        text = read_text(file, notes=notes)
         if file not in by_name and _RESULTS.match(text):
-            note(f"{file}: skipped, since it holds scores or ratings. Name it to read it.")
+            notes.add(f"{file}: skipped, since it holds scores or ratings. Name it to read it.")
         else:
             comments += _read_file(file, text)
     if not (comments or allow_empty):

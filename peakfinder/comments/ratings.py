@@ -10,7 +10,7 @@ import numpy as np
 from peakfinder.comments.inputs import VIDEO_NAMES
 from peakfinder.errors import mistake, quoted, require_extra
 from peakfinder.io.files import PathLike
-from peakfinder.io.notes import note
+from peakfinder.io.notes import Notes
 from peakfinder.io.tables.reading import Rows, parse_table
 from peakfinder.io.text import read_bytes, read_text
 
@@ -35,13 +35,14 @@ class Ratings:
     split: np.ndarray  # "train", "valid" or "test" where the file says so, else ""
 
 
-def read_ratings(path: PathLike) -> Ratings:
+def read_ratings(path: PathLike, *, notes: Notes | None = None) -> Ratings:
     """Read `video,NAME,NAME_std`, DEAP's `video_list`, or a table of several rows per video.
 
     The last kind covers DEAP's `online_ratings` and MOSEI's segments. Of DEAP we take valence
     and arousal, and of MOSEI the six emotions, as the paper does.
     """
-    rows = _table(Path(path))
+    notes = Notes() if notes is None else notes
+    rows = _table(Path(path), notes)
     names = rows.text("video")
     if "" in names:
         raise rows.error(names.index(""), "the video's name is empty. Fill it in.")
@@ -55,8 +56,8 @@ def read_ratings(path: PathLike) -> Ratings:
         row = int(np.setdiff1d(np.arange(len(rows)), first)[0])
         raise rows.error(row, f"the video {quoted(names[row])} is rated twice. Keep one row.")
     else:
-        dimensions, mean, std = _summarised(rows, stds)
-    for name, link in _links(rows).items():
+        dimensions, mean, std = _summarised(rows, stds, notes)
+    for name, link in _links(rows, notes).items():
         if name in row_of and (match := _YOUTUBE_ID.search(link)):
             row_of.setdefault(match[1], row_of[name])
     split = [
@@ -73,8 +74,8 @@ def pool(values: np.ndarray, video: np.ndarray) -> tuple[np.ndarray, np.ndarray]
     return mean, np.sqrt(np.column_stack([np.bincount(video, each) for each in squares.T]) / count)
 
 
-def _table(path: Path) -> Rows:
-    text = _first_sheet(path) if path.suffix.lower() in _WORKBOOKS else read_text(path)
+def _table(path: Path, notes: Notes) -> Rows:
+    text = _first_sheet(path) if path.suffix.lower() in _WORKBOOKS else read_text(path, notes=notes)
     return parse_table(text, path, _COLUMNS, required=["video"])
 
 
@@ -102,7 +103,9 @@ def _numbers(rows: Rows, names: list[str], allow_empty: bool = False) -> np.ndar
     return values
 
 
-def _summarised(rows: Rows, stds: dict[str, str]) -> tuple[tuple[str, ...], np.ndarray, np.ndarray]:
+def _summarised(
+    rows: Rows, stds: dict[str, str], notes: Notes
+) -> tuple[tuple[str, ...], np.ndarray, np.ndarray]:
     if _is_deap(rows):
         stds.pop("dominance", None)
     means = []
@@ -119,7 +122,9 @@ def _summarised(rows: Rows, stds: dict[str, str]) -> tuple[tuple[str, ...], np.n
         if name in _AFFECT:
             raise _no_std(rows, name)
     if unused and not _is_deap(rows):
-        note(f"{rows.path}: ignoring {', '.join(unused)}. A dimension needs NAME and NAME_std.")
+        notes.add(
+            f"{rows.path}: ignoring {', '.join(unused)}. A dimension needs NAME and NAME_std."
+        )
     # pandas and spreadsheets give a single rating no standard deviation.
     std = np.nan_to_num(_numbers(rows, list(stds.values()), allow_empty=True))
     for row in np.flatnonzero((std < 0).any(axis=1)).tolist():
@@ -151,10 +156,10 @@ def _no_std(rows: Rows, name: str) -> Exception:
     return mistake(rows.path, None, problem)
 
 
-def _links(rows: Rows) -> dict[str, str]:
+def _links(rows: Rows, notes: Notes) -> dict[str, str]:
     """Each video's address. DEAP's `online_ratings` leaves them to the `video_list` beside it."""
     if _is_deap(rows) and "youtube_link" not in rows:
         beside = (Path(rows.path).with_name(f"video_list{end}") for end in (".csv", *_WORKBOOKS))
-        rows = next((_table(path) for path in beside if path.is_file()), rows)
+        rows = next((_table(path, notes) for path in beside if path.is_file()), rows)
     links = rows.text("youtube_link" if "youtube_link" in rows else "video")
     return dict(zip(rows.text("video"), links, strict=True))

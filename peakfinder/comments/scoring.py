@@ -10,6 +10,7 @@ from peakfinder.comments.ratings import pool
 from peakfinder.core import Table
 from peakfinder.errors import InputError
 from peakfinder.io.files import PathLike
+from peakfinder.io.notes import Notes
 from peakfinder.io.output import check_output
 from peakfinder.io.tables.writing import check_table_format, write_table
 
@@ -31,19 +32,23 @@ def score(
     There is one row per comment, in order. `by="video"` gives each video's mean, its standard
     deviation as `NAME_std`, and the number of `comments`. Without `model`, a folder made by
     `train`, the dimensions are valence and arousal, from -1 to 1. `output` is a table to write,
-    and `plot` a figure of the affect plane.
+    and `plot` a figure of the affect plane. The result's `attrs["notes"]` holds any notes.
 
     >>> score("talk.info.json", by="video", plot="plane.png")
     """
     import pandas as pd
 
-    return pd.DataFrame(
-        score_table(comments, model=model, by=by, output=output, plot=plot, device=device)
+    notes = Notes()
+    frame = pd.DataFrame(
+        score_table(comments, notes, model=model, by=by, output=output, plot=plot, device=device)
     )
+    frame.attrs["notes"] = tuple(notes)
+    return frame
 
 
 def score_table(
     comments: Sources,
+    notes: Notes,
     *,
     model: PathLike | None,
     by: str,
@@ -62,7 +67,7 @@ def score_table(
         from peakfinder.export.plot import check_plot_format
 
         check_plot_format(check_output(plot, inputs))
-    given = read_comments(comments)
+    given = read_comments(comments, notes=notes)
     from peakfinder.comments.model import load_model
 
     scorer = load_model(model, device=device)

@@ -13,7 +13,7 @@ from peakfinder.comments.options import Options, choose, require_torch
 from peakfinder.comments.ratings import read_ratings
 from peakfinder.errors import InputError, quoted
 from peakfinder.io.files import PathLike
-from peakfinder.io.notes import logger, note
+from peakfinder.io.notes import Notes, logger
 from peakfinder.io.output import replacing
 
 if TYPE_CHECKING:
@@ -43,7 +43,10 @@ def train(
     chosen, folder = choose(paper=paper, **options), Path(output)
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder}: this is a file. Name a folder for the model.")
-    learn, check = _split(rated_comments(comments, ratings, filtered=chosen.filter), chosen)
+    notes = Notes()
+    learn, check = _split(
+        rated_comments(comments, ratings, filtered=chosen.filter, notes=notes), chosen
+    )
     if not len(learn):
         raise InputError(f"{ratings}: no video with comments is in the split `train`. Add some.")
     logger.info(
@@ -61,21 +64,24 @@ def train(
         try:
             run.resume(checkpoint)
         except InputError:
-            note(f"{checkpoint} is damaged, so training starts again.")
+            notes.add(f"{checkpoint} is damaged, so training starts again.")
     while not run.finished:
         run.epoch()
         run.save(checkpoint)
     run.best_model().save(folder / MODEL_FILE)
-    summary = _summary(run)
+    summary = _summary(run) | {"notes": list(notes)}
     with replacing(folder / "training.json") as draft:
         draft.write_text(json.dumps(summary, indent=1, default=str), encoding="utf-8")
     checkpoint.unlink(missing_ok=True)
     return summary
 
 
-def rated_comments(comments: Sources, ratings: PathLike, *, filtered: bool = True) -> Examples:
+def rated_comments(
+    comments: Sources, ratings: PathLike, *, filtered: bool = True, notes: Notes | None = None
+) -> Examples:
     """The comments whose videos are rated, through the paper's filter."""
-    rated, given = read_ratings(ratings), read_comments(comments)
+    notes = Notes() if notes is None else notes
+    rated, given = read_ratings(ratings, notes=notes), read_comments(comments, notes=notes)
     kept = [comment for comment in given if comment.video in rated.row_of]
     if not kept:
         raise InputError(
@@ -85,7 +91,7 @@ def rated_comments(comments: Sources, ratings: PathLike, *, filtered: bool = Tru
             "`video` take their file's name."
         )
     if len(kept) < len(given):
-        note(f"Left out {len(given) - len(kept)} comments on videos that have no rating.")
+        notes.add(f"Left out {len(given) - len(kept)} comments on videos that have no rating.")
     if filtered:
         kept, dropped = paper_filter(kept)
         counts = ", ".join(f"{count} {reason}" for reason, count in dropped.most_common())
@@ -94,7 +100,7 @@ def rated_comments(comments: Sources, ratings: PathLike, *, filtered: bool = Tru
                 f"{named(comments)}: the filter leaves no comment ({counts}). Try --no-filter."
             )
         if dropped:
-            note(f"Left out, as in the paper: {counts}. --no-filter keeps them.")
+            notes.add(f"Left out, as in the paper: {counts}. --no-filter keeps them.")
     return Examples.of(kept, rated)
 
 
