@@ -18,8 +18,9 @@ import numpy as np
 from av.container import InputContainer
 
 from peakfinder.audio.container import bulk_frames
+from peakfinder.audio.faults import Faults
 from peakfinder.audio.pieces import Piece, even_blocks, joined, samples_of, with_channels
-from peakfinder.audio.source import check_duration, note_cut_short, note_damage
+from peakfinder.audio.source import check_duration
 from peakfinder.core import Seconds
 
 # The layer III header of ISO 11172-3 and 13818-3. Its second byte names MPEG 1, 2 or 2.5.
@@ -115,8 +116,10 @@ def _walk(file: BinaryIO, offset: int) -> Iterator[tuple[int, int, int, _Format,
 class Mp3File:
     """The frames of an MP3, or of several that were joined."""
 
-    def __init__(self, path: Path, stream: av.AudioStream, first_frame: int) -> None:
-        self.path = path
+    def __init__(
+        self, path: Path, stream: av.AudioStream, first_frame: int, faults: Faults
+    ) -> None:
+        self.path, self.faults = path, faults
         self.runs: list[_Run] = []
         self._noted = False
         # FFmpeg has read the encoder's delay and the promised length from the header, if any.
@@ -146,7 +149,7 @@ class Mp3File:
         padded = 0 <= seconds - promised < 3 * kind.frame_samples / rate
         self.cut_short = promised > seconds + 1 or (half_a_frame and not padded)
         if self.cut_short:
-            note_cut_short(path, seconds, promised if promised > seconds + 1 else None)
+            faults.cut_short(path, seconds, promised if promised > seconds + 1 else None)
         elif padded:
             seconds = promised  # the rest is the encoder's padding
         self.rate = frames_at.most_common(1)[0][0]
@@ -213,7 +216,7 @@ class Mp3File:
     def _note_damage(self, seconds: Seconds) -> None:
         if not self._noted:
             self._noted = True
-            note_damage(self.path, max(seconds, 0))
+            self.faults.damaged(self.path, [seconds])
 
 
 def _bytes_of(run: _Run, file: BinaryIO) -> bytes:

@@ -13,9 +13,9 @@ import numpy as np
 import soundfile
 from numpy.typing import ArrayLike
 
-from peakfinder.audio.source import BLOCK, Source, as_float, note_cut_short
+from peakfinder.audio.faults import Faults
+from peakfinder.audio.source import BLOCK, Source, as_float
 from peakfinder.errors import InputError
-from peakfinder.io.notes import note
 
 _SAMPLE_BYTES = {
     **dict.fromkeys(("IMA_ADPCM", "MS_ADPCM"), 0),  # packed in blocks
@@ -121,7 +121,7 @@ def _open(path: Path) -> soundfile.SoundFile:
     return soundfile.SoundFile(os.fsencode(path) if os.name == "posix" else path)
 
 
-def open_pcm(path: Path) -> Source | None:
+def open_pcm(path: Path, faults: Faults) -> Source | None:
     """The file's samples, or None where it needs a decoder."""
     with path.open("rb") as file:
         # Anything else is kept from libsndfile, whose MP3 decoder prints errors on good files.
@@ -131,12 +131,17 @@ def open_pcm(path: Path) -> Source | None:
         parts = [_joined_part(path, file, data) for data in wavs] if wavs[1:] else []
     source: Source
     if parts and (last := parts[-1]) and all(parts):
-        from peakfinder.audio.pieces import Joined
+        from peakfinder.audio.joining import JoinedSource
 
-        source = Joined(list(filter(None, parts)))
+        whole = list(filter(None, parts))
+        source = JoinedSource(
+            whole, np.cumsum([0, *(each.length / each.rate for each in whole[:-1])])
+        )
     else:
         if parts:
-            note(f"{path}: of its joined WAVs, only the first can be read. Join them in an editor.")
+            faults.notes.add(
+                f"{path}: of its joined WAVs, only the first can be read. Join them in an editor."
+            )
         try:
             with _open(path) as sound:
                 if sound.subtype not in _SAMPLE_BYTES:
@@ -146,7 +151,7 @@ def open_pcm(path: Path) -> Source | None:
             return None
     if source.length and last.cut_short:
         seconds = source.length / source.rate
-        note_cut_short(path, seconds, last.missing and seconds + last.missing)
+        faults.cut_short(path, seconds, last.missing and seconds + last.missing)
     return source if source.length else None
 
 

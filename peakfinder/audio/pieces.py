@@ -1,17 +1,15 @@
 """From what a decoder gives, with gaps, overlaps and changes of format, to even blocks."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate, groupby, islice
+from collections.abc import Iterable, Iterator
+from itertools import groupby
 from math import gcd
 from typing import NamedTuple
 
 import av
 import numpy as np
 
-from peakfinder.audio.source import BLOCK, Source, as_float
+from peakfinder.audio.source import BLOCK, as_float
 from peakfinder.core import Seconds
-
-_SETTLING: Seconds = 0.1  # read and dropped before a start, while the resampler settles
 
 
 class Piece(NamedTuple):
@@ -24,31 +22,6 @@ class Piece(NamedTuple):
     @property
     def time(self) -> Seconds:
         return self.position / self.rate
-
-
-class Joined:
-    """Sources end to end, at the highest of their rates."""
-
-    def __init__(self, parts: Sequence[Source]) -> None:
-        self.parts, self.cut_short = parts, parts[-1].cut_short
-        self.rate = max(part.rate for part in parts)
-        self.channels = max(part.channels for part in parts)
-        self.times = list(accumulate((part.length / part.rate for part in parts), initial=0.0))
-        self.length = round(self.times[-1] * self.rate)
-
-    def blocks(self, start: int) -> Iterator[np.ndarray]:
-        return even_blocks(self._pieces(start / self.rate), start, self.rate, self.channels)
-
-    def glimpses(self, starts: Iterable[int], size: int) -> Iterator[np.ndarray]:
-        return (block[:, :size] for start in starts for block in islice(self.blocks(start), 1))
-
-    def _pieces(self, seconds: Seconds) -> Iterator[Piece]:
-        for part, begins in zip(self.parts, self.times, strict=False):
-            first = round(begins * part.rate)
-            at = max(round((seconds - _SETTLING) * part.rate) - first, 0)
-            for block in part.blocks(at):
-                yield Piece(first + at, part.rate, block)
-                at += block.shape[1]
 
 
 def samples_of(frame: av.AudioFrame) -> np.ndarray:

@@ -8,7 +8,6 @@ import numpy as np
 from peakfinder.core import Seconds
 from peakfinder.core.limits import MAX_SECONDS
 from peakfinder.errors import InputError
-from peakfinder.io.notes import note
 from peakfinder.io.times import clock
 
 BLOCK = 2**17  # samples; small enough to stay in the processor's cache while it is mixed
@@ -61,17 +60,3 @@ def check_duration(name: object, seconds: Seconds) -> None:
             f"{name}: it runs to {clock(seconds)}, past the limit of {MAX_SECONDS / 3600:g} hours. "
             "Split it, or export it again if its timestamps are wrong."
         )
-
-
-def note_cut_short(name: object, seconds: Seconds, promised: Seconds | None = None) -> None:
-    """Say that a file stops before its end."""
-    of = f" of {clock(promised)}" if promised else ""
-    note(
-        f"{name}: the file was cut short. It ends at {clock(seconds)} ({seconds:.1f} s){of}, "
-        "and is read as far as it goes."
-    )
-
-
-def note_damage(name: object, seconds: Seconds) -> None:
-    """Say that some of a file cannot be decoded."""
-    note(f"{name}: the audio is damaged at {clock(seconds)}. All that can be decoded is read.")

@@ -17,13 +17,13 @@ import numpy as np
 from av.container import InputContainer
 
 from peakfinder.audio import container as media
+from peakfinder.audio.faults import Faults
 from peakfinder.audio.mp3 import Mp3File
 from peakfinder.audio.pieces import Piece, even_blocks, joined, samples_of, with_channels
-from peakfinder.audio.source import BLOCK, Source, check_duration, note_cut_short, note_damage
+from peakfinder.audio.source import BLOCK, Source, check_duration
 from peakfinder.core import Seconds
 from peakfinder.core.limits import MAX_SECONDS
 from peakfinder.errors import InputError
-from peakfinder.io.notes import note
 
 _CHAPTER: Seconds = 10.0
 _WARM_UP: Seconds = 1.0  # decoded and dropped after a seek, while the decoder settles
@@ -43,9 +43,9 @@ class Track:
     stamped = True  # False where FFmpeg has made the timestamps up, and wrongly
 
     def __init__(
-        self, path: Path, index: int, frames: list[av.AudioFrame], origin: Seconds
+        self, path: Path, index: int, frames: list[av.AudioFrame], origin: Seconds, faults: Faults
     ) -> None:
-        self.path, self.index = path, index
+        self.path, self.index, self.faults = path, index, faults
         self.origin = origin
         self.rate, self.channels = frames[0].rate, frames[0].layout.nb_channels
         self._noted = False
@@ -147,7 +147,7 @@ class Track:
                 seconds = float(packet.pts * stream.time_base) - self.origin
                 if heard_from <= seconds < self.length / self.rate - _WARM_UP:
                     self._noted = True
-                    note_damage(self.path, seconds)
+                    self.faults.damaged(self.path, [seconds])
 
     def _placed(self, frames: Iterator[av.AudioFrame]) -> Iterator[Piece]:
         tolerance = 2 * _ROUNDING if self._steady else _JITTER
@@ -185,7 +185,7 @@ def _form(frame: av.AudioFrame) -> tuple[int, str, str]:
     return frame.rate, frame.format.name, frame.layout.name
 
 
-def open_tracks(path: Path) -> Sequence[Source]:
+def open_tracks(path: Path, faults: Faults) -> Sequence[Source]:
     """Every audio stream that can be decoded."""
     with media.open_container(path) as container:
         streams = container.streams.audio
@@ -193,7 +193,10 @@ def open_tracks(path: Path) -> Sequence[Source]:
             raise InputError(f"{path}: it has no sound. Name the file that holds the audio.")
         if container.format.name == "mp3" and streams[0].codec_context.name == "mp3float":
             packet = next(media.packets_of(container, streams), None)
-            if packet is not None and (mp3 := Mp3File(path, streams[0], packet.pos or 0)).runs:
+            if (
+                packet is not None
+                and (mp3 := Mp3File(path, streams[0], packet.pos or 0, faults)).runs
+            ):
                 return [mp3]
         starts = {
             each.index: media.first_frames(path, each.index, _FIRST_FRAMES) for each in streams
@@ -202,11 +205,13 @@ def open_tracks(path: Path) -> Sequence[Source]:
             raise InputError(f"{path}: its sound is empty or cannot be decoded. Export it again.")
         for number, index in enumerate(starts, 1):
             if not starts[index]:
-                note(
+                faults.notes.add(
                     f"{path}: audio stream {number} is empty or cannot be decoded; it is left out."
                 )
         origin = _origin(container, starts.values())
-        tracks = [Track(path, index, frames, origin) for index, frames in starts.items() if frames]
+        tracks = [
+            Track(path, index, frames, origin, faults) for index, frames in starts.items() if frames
+        ]
         _find_ends(path, container, tracks)
     return tracks
 
@@ -216,6 +221,21 @@ def time_origin(path: Path) -> Seconds:
     with media.open_container(path) as container:
         sounds = [media.first_frames(path, each.index, 1) for each in container.streams.audio]
         return _origin(container, sounds)
+
+
+def picture_duration(path: Path) -> Seconds:
+    """When the picture ends, by its last packets and as a player counts; 0 if there is none."""
+    with media.open_container(path) as container:
+        if (picture := media.picture_of(container)) is None:
+            return 0.0
+        origin, index = time_origin(path), picture.index
+        # Matroska's duration may count from zero or from its first timestamp; this precedes both.
+        media.seek(container, max((container.duration or 0) / av.time_base - 2 * _WARM_UP, origin))
+        ends = media.stream_ends(container, [picture]).times
+    if not ends:  # the seek passed the end of a file that was cut short
+        with media.open_container(path) as container:
+            ends = media.stream_ends(container, [container.streams[index]]).times
+    return ends.get(index, origin) - origin
 
 
 def _origin(container: InputContainer, sounds: Iterable[list[av.AudioFrame]]) -> Seconds:
@@ -252,7 +272,7 @@ def _find_ends(path: Path, container: InputContainer, tracks: list[Track]) -> No
         promised = (container.duration or 0) / av.time_base
     short = max(last, seconds) < promised - _WARM_UP < MAX_SECONDS  # past it lie placeholders
     if cut_short := short or ending.torn or (kind == "ogg" and _ends_inside_page(path)):
-        note_cut_short(path, seconds, promised if short else None)
+        tracks[0].faults.cut_short(path, seconds, promised if short else None)
     for track in tracks:
         track.cut_short = cut_short
         # Without the index at its end, a seek in an MXF gives wrong times.

@@ -19,7 +19,7 @@ from peakfinder.core import (
 )
 from peakfinder.errors import InputError
 from peakfinder.io.files import PathLike
-from peakfinder.io.output import check_output, replacing
+from peakfinder.io.output import Drafts, check_output, replacing
 from peakfinder.io.progress import progress
 
 _REACH: Seconds = 5.0  # how far beyond its peak a clip may run, on each side
@@ -84,7 +84,11 @@ def _pauses(episode: Episode, near: Span) -> tuple[np.ndarray, ...]:
 
 
 def write_clips(
-    findings: Findings, folder: PathLike, recording: Recording | None = None
+    findings: Findings,
+    folder: PathLike,
+    recording: Recording | None = None,
+    *,
+    drafts: Drafts | None = None,
 ) -> list[Path]:
     """Write MP4 clips where the source has a picture, else WAV. An array needs its `recording`."""
     import soundfile
@@ -114,7 +118,7 @@ def write_clips(
             minutes, seconds = divmod(int(span.start), 60)
             name = f"{stem}-peak{peak.rank}-{minutes}m{seconds:02}s.{'mp4' if film else 'wav'}"
             paths.append(check_output(folder / name, recording.paths))
-            with replacing(paths[-1]) as draft, draft.open("wb") as file:
+            with replacing(paths[-1], drafts) as draft, draft.open("wb") as file:
                 if film:
                     video.write_clip(film, span, sound_of, file)
                 else:

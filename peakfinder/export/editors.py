@@ -13,7 +13,8 @@ from peakfinder.core import Findings, Seconds
 from peakfinder.errors import InputError
 from peakfinder.export.labels import one_line, printable, title
 from peakfinder.export.timecode import Timecode, exact_rate, nearest_rate, parse_rate
-from peakfinder.io.output import replacing
+from peakfinder.io.notes import Notes
+from peakfinder.io.output import Drafts, replacing
 
 _AUDIO_FPS = Fraction(25)
 _AUDIO_SIZE = (1920, 1080)  # of a timeline without any picture
@@ -97,10 +98,16 @@ def _timeline(findings: Findings, fps: float | str | None, start: str | None) ->
     return _Timeline(one_line(episode.id), timecode, frames, media, markers)
 
 
+def _start(timeline: _Timeline) -> str:
+    return f"{timeline.timecode.label()} at {float(timeline.timecode.rate):.5g} fps"
+
+
 def _edl(timeline: _Timeline) -> str:
     """As Resolve exports markers: an event of one frame, then a line with the marker's fields."""
     timecode = timeline.timecode
-    lines = [f"TITLE: {timeline.name}", f"FCM: {'' if timecode.drop else 'NON-'}DROP FRAME", ""]
+    # The title is the one free text that belongs to no event, and so cannot be taken for a marker.
+    heading = f"TITLE: {timeline.name} (timeline starts {_start(timeline)})"
+    lines = [heading, f"FCM: {'' if timecode.drop else 'NON-'}DROP FRAME", ""]
     for number, marker in enumerate(timeline.markers, 1):
         span = f"{timecode.label(marker.start)} {timecode.label(marker.start + 1)}"
         # A bar starts a field. The note begins with the name, so that no words begin its line.
@@ -252,9 +259,18 @@ def _write(
     *,
     fps: float | str | None = None,
     timeline_start: str | None = None,
+    drafts: Drafts | None = None,
+    notes: Notes | None = None,
 ) -> None:
-    text = render(_timeline(findings, fps, timeline_start))
-    with replacing(path) as draft:
+    timeline = _timeline(findings, fps, timeline_start)
+    if render is _edl and timeline_start is None:
+        (Notes() if notes is None else notes).add(
+            f"{path}: the markers assume a timeline that starts at {_start(timeline)}, with the "
+            "recording at its head. If yours differs, give --timeline-start or --fps; Resolve "
+            "starts a new timeline at 01:00:00:00."
+        )
+    text = render(timeline)
+    with replacing(path, drafts) as draft:
         draft.write_text(text, encoding="utf-8", newline="")
 
 
