@@ -61,7 +61,10 @@ def find(
     if transcript or chosen.transcribe:
         loaded.check_lexicon(settings.get("lexicon"))
     media = recording.paths if recording else ()
-    check_outputs([output, report, plot], [*media, transcript, model, comments, chosen.lexicon])
+    check_outputs(
+        {"peaks": output, "report": report, "figure": plot},
+        [*media, transcript, model, comments, chosen.lexicon],
+    )
     if output is not None:
         export.check_peaks_format(output)
     if fps is not None:
@@ -144,7 +147,7 @@ def extract_table(
     """`extract` without pandas, whose import takes as long as measuring an hour of audio."""
     recording, transcript = open_inputs(audio, transcript, settings, sample_rate)
     media = recording.paths if recording else ()
-    check_outputs([output, record], [*media, transcript, settings.lexicon])
+    check_outputs({"features": output, "record": record}, [*media, transcript, settings.lexicon])
     if output is not None:
         check_table_format(output)
     if per not in ("window", "utterance", "frame"):
@@ -219,7 +222,7 @@ def words_table(
 ) -> Table:
     """`words` without pandas."""
     recording, _ = open_inputs(audio, transcript, settings, sample_rate)
-    check_outputs([output], [*(recording.paths if recording else ()), transcript])
+    check_outputs({"words": output}, [*(recording.paths if recording else ()), transcript])
     if output is not None:
         check_table_format(output)
     table = extraction.word_rows(timed_words(transcript, recording, settings))

@@ -34,7 +34,7 @@ def transcribe(
     if output is not None:
         check_transcript_format(output)
     recording = open_recording(audio, sample_rate=sample_rate, channel=channel, track=track)
-    check_outputs([output], recording.paths)
+    check_outputs({"words": output}, recording.paths)
     contours = prosody.measure(recording, Settings())
     words = recognise(recording, contours, whisper=whisper, language=language)
     if output is not None:

@@ -15,8 +15,7 @@ from pathlib import Path
 import click
 
 from peakfinder.errors import InputError
-from peakfinder.io.cache import content_hash
-from peakfinder.io.files import data_folder
+from peakfinder.io.files import content_hash, data_folder
 from peakfinder.io.output import replacing
 from peakfinder.lexicon.choice import WHISSELL
 

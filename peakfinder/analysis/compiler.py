@@ -17,7 +17,8 @@ import llvmlite
 import llvmlite.binding as llvm
 import numpy as np
 
-from peakfinder.io.cache import cache_folder, cached, content_hash
+from peakfinder.io.cache import cached
+from peakfinder.io.files import cache_folder, content_hash
 from peakfinder.io.notes import logger
 
 Kernel = Callable[..., None]

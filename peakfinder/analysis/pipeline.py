@@ -204,7 +204,8 @@ def _check_in_step(words: Words, voice: Contours, name: str) -> None:
 
 
 def _cached_contours(recording: Recording, settings: Settings) -> tuple[Contours, ...]:
-    from peakfinder.io.cache import cached, content_hash
+    from peakfinder.io.cache import cached
+    from peakfinder.io.files import content_hash
 
     names = [each.name for each in fields(Contours)]
 

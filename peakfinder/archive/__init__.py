@@ -11,8 +11,7 @@ from peakfinder.archive.summary import INDEX, write_summary
 from peakfinder.archive.workers import Outcomes, in_processes, on_cluster
 from peakfinder.errors import InputError, require_extra
 from peakfinder.export.labels import one_line
-from peakfinder.io.cache import content_hash
-from peakfinder.io.files import PathLike
+from peakfinder.io.files import PathLike, content_hash
 from peakfinder.io.notes import logger
 from peakfinder.io.progress import progress
 from peakfinder.lexicon.language import check_language

@@ -10,7 +10,7 @@ from typing import Any
 
 from peakfinder.core import Peak
 from peakfinder.errors import InputError
-from peakfinder.io.cache import content_hash
+from peakfinder.io.files import content_hash
 from peakfinder.io.notes import logger
 from peakfinder.settings import Settings
 

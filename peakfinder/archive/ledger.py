@@ -14,7 +14,7 @@ from peakfinder import __version__
 from peakfinder.archive.job import Job, Outcome
 from peakfinder.archive.pairing import RESULTS
 from peakfinder.core import Peak
-from peakfinder.io.cache import content_hash
+from peakfinder.io.files import content_hash
 from peakfinder.io.output import replacing
 
 _FORMAT_VERSION = 1

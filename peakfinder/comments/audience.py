@@ -235,7 +235,7 @@ def audience_peaks(
     if k < 1:
         raise InputError(f"-k must be at least 1, not {k}.")
     check_affect(affect)
-    check_outputs([output], comment_files(comments))
+    check_outputs({"peaks": output}, comment_files(comments))
     if output is not None:
         export.check_peaks_format(output)
     notes = Notes()

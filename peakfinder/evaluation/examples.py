@@ -19,7 +19,8 @@ from peakfinder.errors import InputError
 from peakfinder.evaluation.corpora.entries import Entry
 from peakfinder.evaluation.matching import window_labels
 from peakfinder.features.sets import FEATURE_SETS, window_features
-from peakfinder.io.cache import cached, content_hash
+from peakfinder.io.cache import cached
+from peakfinder.io.files import content_hash
 from peakfinder.io.notes import logger, note
 from peakfinder.io.parallel import cores
 from peakfinder.io.progress import progress

@@ -72,7 +72,7 @@ def evaluate(
     """
     if k < 1:
         raise InputError(f"-k must be at least 1, not {k}.")
-    check_outputs([output], [model, root, settings.get("lexicon")])
+    check_outputs({"evaluation": output}, [model, root, settings.get("lexicon")])
     _spare_corpus(output, corpus, root)
     _spare_corpus(output, train_corpus or corpus, train_root)
     if output is not None and Path(output).suffix.lower() not in (".json", ".md", ".txt"):
@@ -172,7 +172,7 @@ def train(
 
     >>> find("interview.ogg", "interview.srt", model=train("manifest", "labelled"))
     """
-    check_outputs([output], [root, settings.get("lexicon")])
+    check_outputs({"model": output}, [root, settings.get("lexicon")])
     _spare_corpus(output, corpus, root)
     estimator, name = _ranker(ranker), _feature_sets(ranker, features, asked=True)[-1]
     if output is not None and isinstance(estimator, Adapted):

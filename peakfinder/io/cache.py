@@ -4,7 +4,6 @@ The cache is only ever a shortcut: an entry that is damaged or cannot be written
 """
 
 import hashlib
-import os
 import shutil
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -14,23 +13,8 @@ import numpy as np
 
 from peakfinder import __version__
 from peakfinder.errors import InputError
-from peakfinder.io.files import PathLike
+from peakfinder.io.files import cache_folder
 from peakfinder.io.output import replacing
-
-
-def cache_folder(kind: str = "") -> Path:
-    """The cache, or its folder for one kind of result. PEAKFINDER_CACHE names its parent."""
-    from platformdirs import user_cache_path
-
-    parent = os.environ.get("PEAKFINDER_CACHE")
-    root = Path(parent, "peakfinder") if parent else user_cache_path("peakfinder", False)
-    return root / kind
-
-
-def content_hash(path: PathLike) -> str:
-    """The SHA-256 of a file."""
-    with Path(path).open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def cached(

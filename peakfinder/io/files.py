@@ -1,5 +1,6 @@
-"""Input files and their names, and the folder that peakfinder keeps for a user."""
+"""Input files and their names, and the folders that peakfinder keeps for a user."""
 
+import hashlib
 import os
 from pathlib import Path
 
@@ -32,3 +33,18 @@ def data_folder() -> Path:
     from platformdirs import user_data_path
 
     return Path(os.environ.get("PEAKFINDER_DATA") or user_data_path("peakfinder", False))
+
+
+def cache_folder(kind: str = "") -> Path:
+    """The cache, or its folder for one kind of result. PEAKFINDER_CACHE names its parent."""
+    from platformdirs import user_cache_path
+
+    parent = os.environ.get("PEAKFINDER_CACHE")
+    root = Path(parent, "peakfinder") if parent else user_cache_path("peakfinder", False)
+    return root / kind
+
+
+def content_hash(path: PathLike) -> str:
+    """The SHA-256 of a file."""
+    with Path(path).open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -2,15 +2,16 @@
 
 import os
 import shutil
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from peakfinder.errors import InputError
 from peakfinder.io.files import PathLike
+from peakfinder.io.overwriting import check_replaceable
 
 
-def _stream(path: Path) -> int | Path | None:
+def _device(path: Path) -> int | Path | None:
     """What to open where a path is a pipe, a device or our own output, which cannot be replaced."""
     for descriptor in (1, 2):
         with suppress(OSError):
@@ -21,7 +22,7 @@ def _stream(path: Path) -> int | Path | None:
 
 def format_suffix(output: PathLike) -> str:
     """The extension that names an output's format. A pipe or a device without one takes CSV."""
-    return Path(output).suffix.lower() or (".csv" if _stream(Path(output)) else "")
+    return Path(output).suffix.lower() or (".csv" if _device(Path(output)) else "")
 
 
 def _real(path: PathLike) -> Path:
@@ -37,14 +38,28 @@ def _check_writable(output: Path, *places: Path) -> None:
 
 def check_folder(folder: PathLike) -> None:
     """Refuse, before any work is done, a folder that can neither be made nor written in."""
-    nearest = next(each for each in (_real(folder), *_real(folder).parents) if each.exists())
+    nearest = next(filter(Path.exists, (_real(folder), *_real(folder).parents)), None)
+    if nearest is None:
+        raise InputError(f"{folder}: there is no drive {_real(folder).anchor}. Check the name.")
     if not nearest.is_dir():
         raise InputError(f"{folder}: {nearest.name} is a file. Name a folder to write in.")
     _check_writable(Path(folder), nearest)
 
 
-def check_output(output: PathLike, inputs: Iterable[object] = ()) -> Path:
-    """Refuse, before any work is done, an output that cannot be written or is an input."""
+def check_suffix(output: PathLike, what: str, suffixes: Sequence[str]) -> str:
+    """The extension of `output`, as `suffixes` spells it. `what` names the result in the error."""
+    for suffix in suffixes:
+        if format_suffix(output) == suffix.lower():
+            return suffix
+    choice = suffixes[0] if len(suffixes) == 1 else f"one of {', '.join(suffixes)}"
+    raise InputError(f"{output}: the name of {what} must end in {choice}.")
+
+
+def check_output(output: PathLike, inputs: Iterable[object] = (), *, kind: str = "peaks") -> Path:
+    """Refuse, before any work is done, an output that cannot be written or would destroy a file.
+
+    `kind` is the kind of result, as overwriting.py names them.
+    """
     output = Path(output)
     if output.is_dir():
         raise InputError(f"{output}: this is a folder. Name a file to write.")
@@ -53,17 +68,19 @@ def check_output(output: PathLike, inputs: Iterable[object] = ()) -> Path:
         raise InputError(
             f"{output}: this is an input, and would be overwritten. Name another file."
         )
-    if not _stream(output):
+    if not _device(output):
         folder = (_real(output) if output.is_symlink() else output).parent
         if not folder.is_dir():
             raise InputError(f"{output}: the folder {folder} does not exist. Create it first.")
         _check_writable(output, folder, output)
+        check_replaceable(output, kind)
     return output
 
 
-def check_outputs(outputs: Iterable[PathLike | None], inputs: Sequence[object]) -> None:
-    """Check each output that was asked for, and that no two are the same file."""
-    paths = [_real(check_output(each, inputs)) for each in outputs if each is not None]
+def check_outputs(outputs: Mapping[str, PathLike | None], inputs: Sequence[object]) -> None:
+    """Check the output of each kind that was asked for, and that no two are the same file."""
+    asked = ((kind, path) for kind, path in outputs.items() if path is not None)
+    paths = [_real(check_output(path, inputs, kind=kind)) for kind, path in asked]
     if twice := next((path for path in paths if paths.count(path) > 1), None):
         raise InputError(f"{twice}: two results would be written to this file. Name one for each.")
 
@@ -80,7 +97,7 @@ def replacing(
 
     The draft is hidden and has the same extension. Only its owner can read a `private` file.
     """
-    with _named_faults(path), Drafts() as alone:
+    with _as_input_errors(path), Drafts() as alone:
         yield (drafts or alone).enter_context(_draft(Path(path), private))
 
 
@@ -88,14 +105,14 @@ def replacing(
 def _draft(path: Path, private: bool) -> Iterator[Path]:
     from tempfile import gettempdir
 
-    target, stream = _real(path), _stream(path)
+    target, stream = _real(path), _device(path)
     folder = Path(gettempdir()) if stream else target.parent
     draft = folder / f".peakfinder-{os.urandom(6).hex()}{path.suffix}"
     try:
         mode = target.stat().st_mode & 0o777 | 0o200 if target.is_file() else 0o666
         draft.touch(0o600 if private or stream else mode, exist_ok=False)
         yield draft
-        with _named_faults(path):
+        with _as_input_errors(path):
             if stream:
                 with draft.open("rb") as whole, open(stream, "wb", closefd=stream is path) as sink:
                     shutil.copyfileobj(whole, sink)
@@ -107,10 +124,10 @@ def _draft(path: Path, private: bool) -> Iterator[Path]:
 
 
 @contextmanager
-def _named_faults(path: PathLike) -> Iterator[None]:
+def _as_input_errors(path: PathLike) -> Iterator[None]:
     try:
         yield
     except BrokenPipeError:
-        raise  # the reader has had enough, which is no fault
+        raise  # the reader closed the pipe, which is no error
     except OSError as error:
         raise InputError(f"{path}: cannot be written ({error.strerror or error}).") from error

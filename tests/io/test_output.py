@@ -29,14 +29,14 @@ def contents(folder):
 def test_several_outputs_appear_together_or_not_at_all(tmp_path):
     write(tmp_path / "a", "old")
     with pytest.raises(InputError, match="gone"), Drafts() as drafts:
-        write(tmp_path / "a", "new")
-        write(tmp_path / "b", "new")
+        write(tmp_path / "a", "new", drafts=drafts)
+        write(tmp_path / "b", "new", drafts=drafts)
         write(tmp_path / "cache", "kept", private=True)
-        write(tmp_path / "gone" / "c", "new")
+        write(tmp_path / "gone" / "c", "new", drafts=drafts)
     assert contents(tmp_path) == {"a": "old", "cache": "kept"}
     with Drafts() as drafts:
-        write(tmp_path / "a", "new")
-        write(tmp_path / "b", "new")
+        write(tmp_path / "a", "new", drafts=drafts)
+        write(tmp_path / "b", "new", drafts=drafts)
     write(tmp_path / "cache", "later")
     assert contents(tmp_path) == {"a": "new", "b": "new", "cache": "later"}
 

@@ -8,7 +8,7 @@ from scipy import sparse
 from sklearn.linear_model import Ridge
 
 from peakfinder.errors import InputError
-from peakfinder.io.cache import content_hash
+from peakfinder.io.files import content_hash
 from recipes import whissell
 from recipes.lexicon_fitting import fit_words
 

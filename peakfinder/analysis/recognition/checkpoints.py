@@ -16,8 +16,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 
 from peakfinder.errors import InputError
-from peakfinder.io.cache import content_hash
-from peakfinder.io.files import PathLike, data_folder
+from peakfinder.io.files import PathLike, content_hash, data_folder
 from peakfinder.io.notes import Notes, logger
 
 DEFAULT = "openai/whisper-base"

@@ -15,8 +15,8 @@ from peakfinder.core import Contours, Episode, Span, Table, Words, frame_at
 from peakfinder.core.limits import MAX_SECONDS
 from peakfinder.errors import InputError
 from peakfinder.evaluation.corpora.entries import Entry, folder_holding, loaded
-from peakfinder.io.cache import cached, content_hash
-from peakfinder.io.files import PathLike, existing_file
+from peakfinder.io.cache import cached
+from peakfinder.io.files import PathLike, content_hash, existing_file
 from peakfinder.io.text import read_text
 from peakfinder.lexicon import rate_words
 from peakfinder.settings import Settings

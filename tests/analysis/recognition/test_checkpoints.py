@@ -9,7 +9,7 @@ import pytest
 
 from peakfinder import InputError
 from peakfinder.analysis.recognition.checkpoints import loadable, named_checkpoint
-from peakfinder.io.cache import cache_folder, content_hash
+from peakfinder.io.files import cache_folder, content_hash
 from peakfinder.io.notes import Notes
 
 

@@ -11,7 +11,7 @@ import soundfile
 
 import peakfinder
 from peakfinder import InputError, errors
-from peakfinder.io.cache import cache_folder
+from peakfinder.io.files import cache_folder
 
 RATE = 16_000
 
