@@ -1,14 +1,14 @@
-"""Save a torch module as an ONNX file that `peakfinder.analysis.network.Network` runs."""
+"""Save a torch module as an ONNX file that `peakfinder.analysis.network.run_network` runs."""
 
 import io
 from pathlib import Path
 
 import numpy as np
 import onnx
-import onnxruntime
 import torch
 from onnx import helper, numpy_helper
 
+from peakfinder.analysis.network import open_session
 from recipes.network.spectra import BANDS, FRAMES_PER_STEP
 
 SMALLEST_HALVED = 1024  # values; biases and constants keep their precision
@@ -21,6 +21,8 @@ def export(module: torch.nn.Module, path: Path, licence: str) -> float:
     the module's, on a random input of another length than the traced one.
     """
     module.eval()
+    with torch.no_grad():
+        outputs = module(_random_input(steps=40)).shape[-1]
     traced = io.BytesIO()
     torch.onnx.export(
         module,
@@ -33,6 +35,7 @@ def export(module: torch.nn.Module, path: Path, licence: str) -> float:
         dynamo=False,
     )
     model = onnx.load_from_string(traced.getvalue())
+    model.graph.output[0].type.tensor_type.shape.dim[-1].dim_value = outputs
     _halve_weights(model.graph)
     for node in model.graph.node:
         node.doc_string = ""  # a stack trace, with the trainer's paths
@@ -40,7 +43,7 @@ def export(module: torch.nn.Module, path: Path, licence: str) -> float:
     onnx.save(model, path)
 
     probe = _random_input(steps=73)
-    (output,) = onnxruntime.InferenceSession(path).run(None, {"log_mel": probe.numpy()})
+    (output,) = open_session(path).run(None, {"log_mel": probe.numpy()})
     with torch.no_grad():
         return float(np.abs(output - module(probe).numpy()).max())
 
