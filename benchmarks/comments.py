@@ -16,7 +16,7 @@ from tempfile import TemporaryDirectory
 import pandas as pd
 from timing import PEAKFINDER, whole_process
 
-from peakfinder.comments.options import ENCODERS, OBJECTIVES, PRETRAINED
+from peakfinder.comments.affect.options import ENCODERS, OBJECTIVES, PRETRAINED
 
 _PEER = """
 import csv, sys
@@ -62,8 +62,8 @@ def main() -> None:
     arguments = parser.parse_args()
     with TemporaryDirectory() as folder:
         os.environ["PEAKFINDER_CACHE"] = folder
-        recipe = Path(__file__).parents[1] / "recipes" / "comment_data.py"
-        subprocess.run([sys.executable, recipe, arguments.data, folder], check=True)
+        recipe = [sys.executable, "-m", "recipes.ding.csmv", arguments.data.resolve(), folder]
+        subprocess.run(recipe, check=True, cwd=Path(__file__).parents[1])
         if arguments.comments:
             scoring(Path(folder), arguments.comments)
         if arguments.train:

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from peakfinder.cli import comments_fuse, comments_peaks, options
-from peakfinder.comments.options import ENCODERS, OBJECTIVES, PRETRAINED
+from peakfinder.comments.affect.options import ENCODERS, OBJECTIVES, PRETRAINED
 
 _files = click.argument("files", metavar="COMMENTS", nargs=-1, required=True, type=options.FILE)
 _device = click.option(
@@ -81,7 +81,7 @@ def train(files: tuple[Path, ...], ratings: Path, output: Path, **given: Any) ->
     with video, then NAME and NAME_std for each dimension, or DEAP's or MOSEI's table. After an
     interruption, the same command goes on where it stopped.
     """
-    from peakfinder.comments import training
+    from peakfinder.comments.affect import training
 
     training.train(files, ratings, output, **options.given(given))
     click.echo(f"Saved the model in {output}.", err=True)
@@ -112,7 +112,7 @@ def score(files: tuple[Path, ...], **given: Any) -> None:
 
     COMMENTS is CSV with video,text, a downloader's JSON, or a folder of those.
     """
-    from peakfinder.comments.scoring import score_table
+    from peakfinder.comments.affect.scoring import score_table
     from peakfinder.io.notes import Notes
     from peakfinder.io.tables.writing import csv_text
 

@@ -39,10 +39,10 @@ def fuse(features: Path, comments: tuple[Path, ...], **keywords: Any) -> None:
     FEATURES is MOSEI's pickle, in MulT's or MMSA's layout; nothing in it is run. Prints Acc7,
     Acc2, F1, MAE and correlation on the test split, as CSV.
     """
-    from peakfinder.comments import fusion
+    from peakfinder.comments.fusion import experiment
     from peakfinder.io.tables.writing import csv_text
 
-    table = fusion.fuse(features, comments, **options.given(keywords))
+    table = experiment.fuse(features, comments, **options.given(keywords))
     if keywords["output"] is None:
         sys.stdout.writelines(
             csv_text({str(name): each.to_numpy() for name, each in table.items()})

@@ -1,0 +1,1 @@
+"""Models that place a comment in affect space: their training, files and scores."""

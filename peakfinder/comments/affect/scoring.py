@@ -1,0 +1,93 @@
+"""`peakfinder comments score`."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from peakfinder.comments.affect.options import require_torch
+from peakfinder.comments.affect.ratings import number_videos, pool
+from peakfinder.comments.inputs.reading import CommentSources, comment_files, read_comments
+from peakfinder.core import Table
+from peakfinder.errors import InputError
+from peakfinder.io.files import PathLike
+from peakfinder.io.notes import Notes
+from peakfinder.io.output import check_output
+from peakfinder.io.tables.writing import check_table_format, write_table
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def score(
+    comments: CommentSources,
+    *,
+    model: PathLike | None = None,
+    by: str = "comment",
+    output: PathLike | None = None,
+    plot: PathLike | None = None,
+    device: str | None = None,
+) -> "pd.DataFrame":
+    """Place comments in affect space: `video`, `text`, then a column per dimension.
+
+    There is one row per comment, in order. `by="video"` gives each video's mean, its standard
+    deviation as `NAME_std`, and the number of `comments`. Without `model`, a folder made by
+    `train`, the dimensions are valence and arousal, from -1 to 1. `output` is a table to write,
+    and `plot` a figure of the affect plane. The result's `attrs["notes"]` holds any notes.
+
+    >>> score("talk.info.json", by="video", plot="plane.png")
+    """
+    import pandas as pd
+
+    notes = Notes()
+    frame = pd.DataFrame(
+        score_table(comments, notes, model=model, by=by, output=output, plot=plot, device=device)
+    )
+    frame.attrs["notes"] = tuple(notes)
+    return frame
+
+
+def score_table(
+    comments: CommentSources,
+    notes: Notes,
+    *,
+    model: PathLike | None,
+    by: str,
+    output: PathLike | None,
+    plot: PathLike | None,
+    device: str | None,
+) -> Table:
+    """`score` without pandas."""
+    require_torch("Scoring comments")
+    if by not in ("comment", "video"):
+        raise InputError(f"Scores are by comment or by video, not by {by}.")
+    inputs = comment_files(comments)
+    if output is not None:
+        check_table_format(check_output(output, inputs))
+    if plot is not None:
+        from peakfinder.export.plot import check_plot_format
+
+        check_plot_format(check_output(plot, inputs))
+    given = read_comments(comments, notes=notes)
+    from peakfinder.comments.affect.model import load_affect_model
+
+    scorer = load_affect_model(model, device=device)
+    texts, videos = [each.text for each in given], [each.video for each in given]
+    scores, dimensions = scorer.score(texts), scorer.layout.dimensions
+    row_of, video = number_videos(videos)
+    if by == "video":
+        mean, std = pool(scores, video)
+        table = {"video": np.array(list(row_of), object)}
+        table |= zip(dimensions, mean.T, strict=True)
+        table |= zip((f"{name}_std" for name in dimensions), std.T, strict=True)
+        table["comments"] = np.bincount(video)
+    else:
+        table = {"video": np.array(videos, object), "text": np.array(texts, object)}
+        table |= zip(dimensions, scores.T, strict=True)
+    if output is not None:
+        write_table(table, output)
+    if plot is not None:
+        from peakfinder.comments.affect.plane import draw_plane
+        from peakfinder.export.plot import write_figure
+
+        write_figure(lambda: draw_plane(scores, dimensions, video, list(row_of)), plot)
+    return table

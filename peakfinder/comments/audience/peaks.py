@@ -1,0 +1,168 @@
+"""Viewers' reactions as peaks of their own, or as evidence for the peaks of a recording."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from peakfinder.comments.audience.moment_affect import check_affect, describe_affect, mean_affect
+from peakfinder.comments.audience.reactions import KERNEL_RADIUS, Audience, Reaction
+from peakfinder.comments.inputs.reading import (
+    Comment,
+    CommentSources,
+    comment_files,
+    read_comments,
+    source_name,
+)
+from peakfinder.core import Episode, Findings, Peak, Seconds, WindowGrid
+from peakfinder.core.limits import MAX_SECONDS
+from peakfinder.errors import InputError, quoted
+from peakfinder.io.files import PathLike
+from peakfinder.io.notes import Notes
+from peakfinder.io.output import check_outputs
+from peakfinder.io.times import clock
+from peakfinder.ranking import Evidence
+
+_SAMPLES = 3  # comments quoted for a peak
+_SAMPLE_LENGTH = 200  # characters
+_NO_REACTIONS = "No comment names a time within the video, and there is no burst of live chat."
+
+
+@dataclass(frozen=True)
+class AudiencePeak(Peak):
+    """A peak whose `text` is the first of its sample `comments`. Affect runs from -1 to 1."""
+
+    valence: float | None
+    arousal: float | None
+    comments: tuple[str, ...]
+
+
+def _samples(reactions: Sequence[Reaction]) -> tuple[str, ...]:
+    texts = dict.fromkeys(" ".join(each.comment.text.split()) for each in reactions)
+    shown = [text for text in texts if text][:_SAMPLES]
+    return tuple(
+        text if len(text) <= _SAMPLE_LENGTH else text[: _SAMPLE_LENGTH - 3] + "..."
+        for text in shown
+    )
+
+
+def _one_video(
+    sources: CommentSources, video: str | None, remedy: str, notes: Notes
+) -> list[Comment]:
+    """One video's comments and chat. Their files may give it two different names."""
+    comments, name = read_comments(sources, allow_empty=True, notes=notes), source_name(sources)
+    videos = list(dict.fromkeys(each.video for each in comments))
+    listed = ", ".join(map(quoted, videos[:5])) + ", ..." * (len(videos) > 5)
+    if video is not None:
+        if video not in videos:
+            raise InputError(f"{name}: no comments are on {quoted(video)}. It has {listed}.")
+        return [each for each in comments if each.video == video]
+    kinds = Counter(chat for chat, _ in {(each.time is not None, each.video) for each in comments})
+    if any(count > 1 for count in kinds.values()):
+        raise InputError(f"{name}: the comments are on {len(videos)} videos ({listed}). {remedy}")
+    return comments
+
+
+def _video_duration(comments: Sequence[Comment]) -> Seconds | None:
+    return next((each.duration for each in comments if each.duration), None)
+
+
+def audience_evidence(
+    comments: CommentSources, grid: WindowGrid, *, notes: Notes | None = None
+) -> Evidence:
+    """The viewers' score for each window of the recording, to add to the ranker's."""
+    notes = Notes() if notes is None else notes
+    chosen = _one_video(comments, None, "Give a file with this recording's comments alone.", notes)
+    length = _video_duration(chosen)
+    if length and abs(length - grid.duration) > KERNEL_RADIUS:
+        notes.add(
+            f"{source_name(comments)}: the comments are on a video of {clock(length)}, and the "
+            f"audio lasts {clock(grid.duration)}. Their times hold only if the two start together."
+        )
+    audience = Audience(chosen, grid.duration)
+    if not audience.strength.any():
+        notes.add(f"{source_name(comments)}: {_NO_REACTIONS}")
+
+    seconds = audience.strongest(grid)
+
+    def reason(row: int) -> str:
+        second = seconds[row]
+        texts = [each for each in audience.around(second) if each.words]
+        sample = f': "{_samples(texts)[0]}"' if texts else ""
+        return " and ".join(audience.reasons(second)) + sample
+
+    # Only windows that hold a local maximum score, so that its slope gives no second peak.
+    moments = np.minimum(audience.maxima, np.nextafter(grid.end[-1], 0))
+    holds = np.searchsorted(moments, grid.end) > np.searchsorted(moments, grid.start)
+    return Evidence(audience.strength[seconds] * holds, reason)
+
+
+def audience_peaks(
+    comments: CommentSources,
+    *,
+    k: int = 3,
+    window: Seconds = 10.0,
+    video: str | None = None,
+    duration: Seconds | None = None,
+    affect: str | None = None,
+    output: PathLike | None = None,
+) -> Findings:
+    """The `k` moments that viewers react to most, as `AudiencePeak`s centred on them.
+
+    `video` chooses among several in a file. Times past `duration`, or past the length that the
+    file gives, are ignored. `affect` is "model" or "lexicon"; the default is the shipped comment
+    model where its extra is installed. `output` names a file in any of `find`'s formats.
+
+    >>> for peak in audience_peaks("talk.info.json"):
+    ...     print(peak.start, peak.valence, peak.comments)
+    """
+    from peakfinder import export
+
+    if k < 1:
+        raise InputError(f"-k must be at least 1, not {k}.")
+    check_affect(affect)
+    check_outputs({"peaks": output}, comment_files(comments))
+    if output is not None:
+        export.check_peaks_format(output)
+    notes = Notes()
+    chosen = _one_video(comments, video, "Choose one with --video.", notes)
+    if duration is None:
+        duration = _video_duration(chosen)
+    if duration is not None and not 0 < duration <= MAX_SECONDS:
+        raise InputError(
+            f"A video's length must be above 0 and at most {MAX_SECONDS:,.0f} seconds, "
+            f"not {duration:g}. Give it with --duration."
+        )
+    WindowGrid(0, window)  # refuses a window that is not positive
+    audience = Audience(chosen, duration, window)
+    grid = WindowGrid(audience.duration, window)
+    moments = audience.moments(grid, k)
+    near = [audience.around(second) for _, second in moments]
+    texts = [[each.words for each in reactions] for reactions in near]
+    affects = mean_affect(texts, [each.text for each in chosen], affect, notes)
+    peaks: list[Peak] = []
+    for (row, second), reactions, (valence, arousal) in zip(moments, near, affects, strict=True):
+        samples = _samples(reactions)
+        peaks.append(
+            AudiencePeak(
+                rank=len(peaks) + 1,
+                start=float(grid.start[row]),
+                end=float(grid.end[row]),
+                score=round(float(audience.strength[second]), 2),
+                speaker=None,
+                text=samples[0] if samples else "",
+                reasons=(*audience.reasons(second), *describe_affect(valence, arousal)),
+                valence=valence,
+                arousal=arousal,
+                comments=samples,
+            )
+        )
+    episode = Episode(chosen[0].video if chosen else "", audience.duration)
+    scores = audience.strength[audience.strongest(grid)]
+    if not peaks:
+        notes.add(_NO_REACTIONS)
+    findings = Findings(tuple(peaks), episode, grid, scores, tuple(notes))
+    if output is not None:
+        export.write_peaks(findings, output)
+    return findings
