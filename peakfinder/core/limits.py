@@ -6,4 +6,5 @@ MAX_TEXT_BYTES = 256 * 2**20  # a transcript, table or lexicon, after unpacking
 SAMPLE_RATES_HZ = (4_000, 768_000)  # the lowest and the highest
 MAX_CHANNELS = 128
 MAX_TIERS = 200  # of a TextGrid, an ELAN file or a table
+MAX_SHEET_CELLS = 20_000_000  # of a workbook's sheet, from A1 to its last row and column
 MAX_XML_TAGS = 5_000_000  # of an ELAN or Word file; 100,000 timed words take 800,000

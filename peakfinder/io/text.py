@@ -39,7 +39,12 @@ def decode(data: bytes, path: PathLike, *, notes: Notes | None = None) -> str:
     if match is None:
         problem = "is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8 text or CSV."
         raise mistake(path, None, problem)
-    text = str(match).replace("\0", "")
+    return normalised(str(match))
+
+
+def normalised(text: str) -> str:
+    """Text with composed accents and "\\n" for line ends, and without null characters."""
+    text = text.replace("\0", "")
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     return unicodedata.normalize("NFC", text)

@@ -1,7 +1,5 @@
 """The one reader of tables as people save them: transcripts, manifests, lexicons, comments."""
 
-import csv
-import io
 import re
 import unicodedata
 from bisect import bisect_left
@@ -13,20 +11,21 @@ from operator import itemgetter
 
 import numpy as np
 
-from peakfinder.core.limits import MAX_TEXT_BYTES
 from peakfinder.errors import mistake, quoted
 from peakfinder.io.files import PathLike
 from peakfinder.io.notes import Notes
 from peakfinder.io.tables.rows import NUMBER, Rows
-from peakfinder.io.text import read_text
+from peakfinder.io.tables.workbooks import WORKBOOK_SUFFIXES, is_workbook, workbook_text
+from peakfinder.io.text import decode, read_bytes
 from peakfinder.io.times import UNITS
 
 Aliases = Mapping[str, Sequence[str]]
 Layouts = Sequence[Sequence[str]] | Callable[[list[list[str]]], Sequence[str] | None]
 
-FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")  # a spreadsheet would run such a cell
+TABLE_SUFFIXES = (".csv", ".tsv", *WORKBOOK_SUFFIXES)
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")  # a spreadsheet would run such a cell
 _SEPARATORS = ("\t", ";", ",", "|", " ")
-_NO_SEPARATOR = "\0"  # for a table of one column; text never holds it
+_NO_SEPARATOR = "\r"  # for a table of one column; decoded text never holds it
 _TOP_ROWS = 40  # the header is among these
 
 
@@ -49,7 +48,7 @@ def read_table(
     headerless: Layouts = (),
     notes: Notes | None = None,
 ) -> Rows:
-    """Read a table with any separator, skipping a title, a row of units and empty rows.
+    """Read a workbook, or text with any separator, skipping a title, units and empty rows.
 
     `aliases` maps the name of each column that the caller knows to its other names, best first.
     Case, spaces, punctuation and a unit do not count: "Start Time (ms)" matches "start_time".
@@ -65,8 +64,22 @@ def read_table(
     >>> rows = read_table("peaks.csv", {"start": ["begin"], "episode": []}, required=["start"])
     >>> rows.times("start"), rows.text("episode"), rows.numbers("score", allow_empty=True)
     """
-    text = read_text(path, notes=notes)
+    text = read_table_text(path, aliases, required=required, notes=notes)
     return parse_table(text, path, aliases, required=required, headerless=headerless)
+
+
+def read_table_text(
+    path: PathLike, aliases: Aliases, *, required: Sequence[str] = (), notes: Notes | None = None
+) -> str:
+    """A text file's content or, as CSV, a workbook's first sheet that has these columns."""
+    data = read_bytes(path)
+    if not is_workbook(data):
+        return decode(data, path, notes=notes)
+
+    def has_columns(text: str) -> bool:
+        return find_shape(text, aliases, required=required) is not None
+
+    return workbook_text(data, path, has_columns, Notes() if notes is None else notes)
 
 
 def parse_table(
@@ -220,24 +233,34 @@ def _split(
 def _split_quoted(
     text: str, separator: str, path: PathLike | None
 ) -> tuple[list[int], list[list[str]]]:
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_TEXT_BYTES))
-    reader = csv.reader(
-        io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=path is not None
-    )
-    rows: list[list[str]] = []
+    """`_split` for text with quoted cells.
 
-    def starts() -> list[int]:
-        return list(accumulate(("".join(cells).count("\n") + 1 for cells in rows), initial=1))
-
-    try:
-        rows.extend(reader)
-    except csv.Error:
+    The csv module refuses a cell over 128 kB, unless its limit is raised for the whole process.
+    """
+    opening = rf'([{separator}\n]) *+"'
+    closing = rf'" *+(?![^{separator}\n])'
+    pieces = re.split(rf'{opening}((?:[^"]++|"")*+){closing}', "\n" + text.removesuffix("\n"))
+    # Set the quoted cells aside, split what remains, and put them back.
+    inside = "\0".join(pieces[2::3]).replace('""', '"')
+    quoted_cells = iter(inside.split("\0"))
+    pieces[2::3] = "\0" * (len(pieces) // 3)
+    outside = "".join(pieces)
+    rows = [
+        [next(quoted_cells) if cell == "\0" else cell for cell in line.split(separator)]
+        if "\0" in line
+        else line.split(separator)
+        for line in outside[1:].split("\n")
+    ]
+    lines = list(range(1, len(rows) + 1))
+    if "\n" in inside:
+        lines = list(accumulate(("".join(row).count("\n") + 1 for row in rows[:-1]), initial=1))
+    if path is not None and '"' in outside and (unclosed := re.search(opening, outside)):
         problem = (
             "a cell opens with a quote and does not end with one. "
             'Put quotes around the whole cell, and write a quote inside it as "".'
         )
-        raise mistake(path or "", starts()[-1], problem) from None
-    return list(range(1, len(rows) + 1)) if reader.line_num == len(rows) else starts()[:-1], rows
+        raise mistake(path, lines[outside.count("\n", 1, unclosed.end())], problem)
+    return lines, rows
 
 
 def _unquoted(cell: str) -> str:

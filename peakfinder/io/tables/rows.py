@@ -14,6 +14,7 @@ from peakfinder.io.files import PathLike
 from peakfinder.io.times import parse_time, parse_times
 
 _HUGE = 1e300
+_DAY_S = 86_400.0
 _MISSING = {"", "nan", "na", "n/a", "#n/a", "null", "none", "-", "--", "?"}
 NUMBER = re.compile(r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?")
 _GROUPED = {
@@ -58,13 +59,54 @@ class Rows:
     def times(self, name: str, *, allow_empty: bool = False, unit: float = 1.0) -> np.ndarray:
         """A column as seconds, in any spelling that `times.parse_time` knows.
 
-        A bare number counts `unit` seconds, unless the heading names a unit, as in "start (ms)".
+        A bare number counts `unit` seconds, unless the heading names a unit, as in "start (ms)",
+        or the numbers are a spreadsheet's fractions of a day.
         """
         cells = self.text(name)
         if all(":" in cell for cell in cells) and None not in (clocks := parse_times(cells)):
-            return np.array(clocks, float)
-        expected = "a time such as 62.5 or 1:02.5"
-        return self._floats(name, allow_empty, expected, self.units.get(name, unit), parse_time)
+            times = np.array(clocks, float)
+        elif (decimals := self._day_fraction_decimals(name)) is not None:
+            return (self.numbers(name, allow_empty=allow_empty) * _DAY_S).round(decimals)
+        else:
+            expected, scale = "a time such as 62.5 or 1:02.5", self.units.get(name, unit)
+            times = self._floats(name, allow_empty, expected, scale, parse_time)
+        # Excel takes a typed 25:30 for hours and minutes, and from 24:00 on saves it as 25:30:00.
+        late = np.flatnonzero(times >= _DAY_S)
+        if len(late) and all(re.fullmatch(r"\d+:\d\d:00", cells[row]) for row in late):
+            is_day_long = (times[times < _DAY_S] > _DAY_S / 2).any()
+            times[late] /= 1 if is_day_long else 60
+        return times
+
+    def holds_day_fractions(self, name: str) -> bool:
+        """Whether a column holds times as Excel stores them, in days: 0.000289352 is 0:00:25."""
+        return self._day_fraction_decimals(name) is not None
+
+    def _day_fraction_decimals(self, name: str) -> int | None:
+        """To how many decimals of a second a column gives fractions of a day; None if it does not.
+
+        They are all below 1, as are the table's starts and ends, and have many digits, which make
+        whole seconds or milliseconds.
+        """
+        names = [each for each in {name, "start", "end"} if each in self]
+        days, decimals = [], 0
+        for cell in (cell for each in names for cell in self.columns[each]):
+            if cell.lower() in _MISSING:
+                continue
+            if not NUMBER.fullmatch(cell := cell.replace(",", ".")) or not 0 <= float(cell) < 1:
+                return None
+            days.append(float(cell))
+            decimals = max(decimals, len(f"{days[-1]:.12f}".rstrip("0")) - 2)
+        if decimals < 5 or self.units.get(name, 1.0) != 1.0:
+            return None
+        seconds = np.array(days) * _DAY_S
+        # Excel's General format keeps nine decimals, and fewer where the column is narrow.
+        tolerance = _DAY_S * 0.51 * 10.0 ** -min(decimals, 9)
+        fitting = (
+            places
+            for places in ((0, 3) if decimals >= 8 else (0,))
+            if (abs(seconds - seconds.round(places)) <= tolerance).all()
+        )
+        return next(fitting, None)
 
     def _floats(
         self,

@@ -1,9 +1,9 @@
 """Tables as CSV, Parquet or ARFF."""
 
 import csv
-import io
 from collections.abc import Iterator
 from itertools import chain
+from types import SimpleNamespace
 
 import numpy as np
 import orjson
@@ -38,15 +38,16 @@ def _cells(column: np.ndarray) -> list[str]:
 
 def csv_text(table: Table) -> Iterator[str]:
     """The table as CSV, a piece at a time. What was not measured is empty."""
-    buffer = io.StringIO()
-    writer = csv.writer(buffer, lineterminator="\n")
+    # The csv module quotes a carriage return only if its line terminator has one. So it writes
+    # "\r\n", and each row's end is then changed to "\n".
+    rows: list[str] = []
+    writer = csv.writer(SimpleNamespace(write=rows.append), lineterminator="\r\n")
     writer.writerow(map(as_text, table))
     for first in range(0, max(len(next(iter(table.values()))), 1), _ROWS):
         columns = (_cells(column[first : first + _ROWS]) for column in table.values())
         writer.writerows(zip(*columns, strict=True))
-        yield buffer.getvalue()
-        buffer.seek(0)
-        buffer.truncate()
+        yield "\n".join([row[:-2] for row in rows]) + "\n"
+        rows.clear()
 
 
 def _arff_text(table: Table) -> Iterator[str]:

@@ -1,14 +1,11 @@
 """Word documents as plain text, which is then read like any other."""
 
-import io
-import zipfile
-import zlib
 from xml.etree.ElementTree import Element
 
-from peakfinder.core.limits import MAX_TEXT_BYTES
-from peakfinder.errors import InputError, mistake
+from peakfinder.errors import mistake
 from peakfinder.io.files import PathLike
 from peakfinder.io.text import decode
+from peakfinder.io.zipped import open_zip
 from peakfinder.transcripts.formats.markup import parse_xml
 
 _CHARACTERS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
@@ -38,26 +35,12 @@ def document_text(data: bytes, path: PathLike) -> str:
 
 
 def _main_part(data: bytes, path: PathLike) -> str:
-    try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            # Word for the web calls it document2.xml.
-            parts = [
-                each for each in archive.infolist() if each.filename.startswith("word/document")
-            ]
-            if not parts:
-                problem = "is an archive but no Word document. Save it as .docx, CSV or plain text."
-                raise mistake(path, None, problem)
-            if parts[0].file_size > MAX_TEXT_BYTES:
-                limit = MAX_TEXT_BYTES >> 20
-                raise mistake(path, None, f"unpacks to more than the limit for text, {limit} MB.")
-            if parts[0].compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-                raise NotImplementedError("a compression that Word does not use")
-            with archive.open(parts[0]) as part:
-                content = part.read(parts[0].file_size)  # the stated size may be a lie
-    except InputError:
-        raise
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
-        raise mistake(
-            path, None, f"the Word document is damaged ({error}). Save it again."
-        ) from None
+    with open_zip(data, path) as archive:
+        # Word for the web calls it document2.xml.
+        parts = [each for each in archive.infolist() if each.filename.startswith("word/document")]
+        if not parts:
+            problem = "is an archive but no Word document. Save it as .docx, .xlsx or plain text."
+            raise mistake(path, None, problem)
+        with archive.open(parts[0]) as part:
+            content = part.read(parts[0].file_size)  # a damaged part may unpack to more
     return decode(content, path)

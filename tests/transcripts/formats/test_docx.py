@@ -1,7 +1,7 @@
 import pytest
 
 from peakfinder.errors import InputError
-from peakfinder.transcripts.formats import docx as reader
+from peakfinder.io import zipped
 from tests.transcripts.writers import docx, paragraph
 
 
@@ -63,7 +63,7 @@ def test_bombs_and_broken_archives_are_refused(read, monkeypatch):
         read(whole.replace(b"word/", b"xl/ab"))
     with pytest.raises(InputError, match="more tags than the limit"):
         read(docx("<a/>" * 5_000_000))
-    monkeypatch.setattr(reader, "MAX_TEXT_BYTES", 1000)
+    monkeypatch.setattr(zipped, "MAX_TEXT_BYTES", 1000)
     with pytest.raises(InputError, match="unpacks to more than the limit"):
         read(whole)
 
