@@ -6,7 +6,7 @@ import av
 import numpy as np
 from scipy.signal import correlate, resample_poly
 
-from peakfinder.audio.source import as_float
+from peakfinder.audio.reader import as_float
 
 RATE = 16_000
 _BITS = 12  # of a frame's number, drawn as black and white bars

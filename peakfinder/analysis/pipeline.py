@@ -182,7 +182,7 @@ def _aligned(
 
 def _check_length(words: Words, recording: Recording, name: str) -> None:
     duration = recording.duration
-    whole = not any(stream.source.cut_short for stream in recording.streams)
+    whole = not recording.cut_short
     if whole and words.start[-1] > duration + max(_OVERRUN, duration / 20):
         raise InputError(
             f"{name}: the transcript runs to {clock(words.end.max())}, far past the end of "

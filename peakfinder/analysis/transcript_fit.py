@@ -13,7 +13,7 @@ _NEAR: Seconds = 0.3  # a word this close to voiced sound is in step with it
 
 def check_length(words: Words, recording: Recording, name: str, notes: Notes) -> None:
     duration = recording.duration
-    whole = not any(stream.source.cut_short for stream in recording.streams)
+    whole = not recording.cut_short
     if whole and words.start[-1] > duration + max(_OVERRUN, duration / 20):
         raise InputError(
             f"{name}: the transcript runs to {clock(words.end.max())}, far past the end of "

@@ -1,6 +1,6 @@
 """Which channels are speakers of their own, and how the others become one voice.
 
-Glimpses of the recording decide how many voices there are, and which channels would spoil a mix.
+Snippets of the recording decide how many voices there are, and which channels would spoil a mix.
 Those are turned down, never off: every channel is part of some voice's mix throughout.
 """
 
@@ -9,14 +9,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from peakfinder.audio.source import Source, as_float, finite
+from peakfinder.audio.reader import Reader, as_float, finite
 
 CELL = 2**14  # samples over which a channel's polarity holds; it divides BLOCK
 _CELL_STEP = 61  # a prime, so that the samples that judge a cell do not fall in step with a hum
 _OPPOSED = -0.7  # the correlation below which a sum would cancel the sound
 _FRAME_SECONDS = 0.05
-_GLIMPSE_FRAMES = 4
-_GLIMPSES = (32, 512)  # a first look, and a closer one unless that shows ordinary stereo
+_SNIPPET_FRAMES = 4
+_SNIPPETS = (32, 512)  # a first look, and a closer one unless that shows ordinary stereo
 _APART_DB = 9.0  # microphones of their own, rather than voices panned left and right
 _ABOVE_FLOOR_DB = 12.0  # speech rises this far above its channel's floor; hiss and hum do not
 _AUDIBLE_DB = 40.0  # below the loudest channel's sound
@@ -69,7 +69,7 @@ class ChannelGroup:
 class _Survey(NamedTuple):
     levels: np.ndarray  # dB, (channels, frames)
     covariance: np.ndarray  # (channels, channels)
-    likeness: np.ndarray  # the same, whatever the polarity in each glimpse
+    likeness: np.ndarray  # the same, whatever the polarity in each snippet
 
     @property
     def floor(self) -> np.ndarray:
@@ -94,17 +94,17 @@ class _Survey(NamedTuple):
         return amplitude[np.abs(a - b) > _APART_DB].sum() / amplitude.sum()
 
 
-def _survey(source: Source, count: int) -> _Survey:
-    frame = round(_FRAME_SECONDS * source.rate)
-    size = _GLIMPSE_FRAMES * frame
-    levels = [np.zeros((source.channels, 1))]
-    covariance, likeness = np.zeros((2, source.channels, source.channels))
-    for glimpse in source.glimpses(
-        range(0, source.length, max(source.length // count, size)), size
+def _survey(reader: Reader, count: int) -> _Survey:
+    frame = round(_FRAME_SECONDS * reader.rate)
+    size = _SNIPPET_FRAMES * frame
+    levels = [np.zeros((reader.channels, 1))]
+    covariance, likeness = np.zeros((2, reader.channels, reader.channels))
+    for snippet in reader.snippets(
+        range(0, reader.length, max(reader.length // count, size)), size
     ):
-        whole = glimpse[:, : glimpse.shape[1] // frame * frame]
+        whole = snippet[:, : snippet.shape[1] // frame * frame]
         samples = np.array(as_float(finite(whole)), order="C")
-        frames = samples.reshape(source.channels, -1, frame)
+        frames = samples.reshape(reader.channels, -1, frame)
         frames -= frames.mean(2, keepdims=True)
         levels.append(np.vecdot(frames, frames) / frame)
         covariance += (products := np.vecdot(samples[:, None], samples))
@@ -112,10 +112,10 @@ def _survey(source: Source, count: int) -> _Survey:
     return _Survey(10 * np.log10(np.hstack(levels) + 1e-20), covariance, likeness)
 
 
-def find_voices(source: Source) -> tuple[ChannelGroup, ...]:
+def find_voices(reader: Reader) -> tuple[ChannelGroup, ...]:
     """One voice for ordinary stereo or surround sound, or one for each speaker's channel."""
-    for count in _GLIMPSES:
-        survey = _survey(source, count)
+    for count in _SNIPPETS:
+        survey = _survey(reader, count)
         energy, sounding, noise = survey.covariance.diagonal(), survey.sounding, survey.noise
         loudest, *others = np.lexsort((-energy, noise)).tolist()
         if sounding.any() and all(survey.lopsided(loudest, each) < 0.2 for each in others):

@@ -7,57 +7,58 @@ from itertools import groupby
 import numpy as np
 
 from peakfinder.audio.pieces import Piece, even_blocks, with_channels
-from peakfinder.audio.source import Source
+from peakfinder.audio.reader import Reader
 from peakfinder.core import Seconds
 
 _RESAMPLER_WARM_UP: Seconds = 0.1  # read and dropped before a start; set by hand
 
 
-class JoinedSource:
-    """Each source from its start on, at the highest of their rates. Gaps are silence."""
+class JoinedReader:
+    """Each reader from its start on, at the highest of their rates. Gaps are silence."""
 
-    def __init__(self, sources: Sequence[Source], starts: Sequence[Seconds]) -> None:
-        self.sources = sources
-        self.cut_short = any(source.cut_short for source in sources)
-        self.rate = max(source.rate for source in sources)
-        self.channels = max(source.channels for source in sources)
+    def __init__(self, readers: Sequence[Reader], starts: Sequence[Seconds]) -> None:
+        self.readers = readers
+        self.cut_short = any(reader.cut_short for reader in readers)
+        self.seek_cost = max(reader.seek_cost for reader in readers)
+        self.rate = max(reader.rate for reader in readers)
+        self.channels = max(reader.channels for reader in readers)
         self.offsets = [round(start * self.rate) for start in starts]
-        self.length = self.offsets[-1] + self._length_of(sources[-1])
+        self.length = self.offsets[-1] + self._length_of(readers[-1])
 
     def blocks(self, start: int) -> Iterator[np.ndarray]:
         return even_blocks(self._pieces(start), start, self.rate, self.channels)
 
-    def glimpses(self, starts: Iterable[int], size: int) -> Iterator[np.ndarray]:
+    def snippets(self, starts: Iterable[int], size: int) -> Iterator[np.ndarray]:
         for index, group in groupby(starts, self._index_at):
-            source, offset = self.sources[index], self.offsets[index]
-            own = [(start - offset) * source.rate // self.rate for start in group]
-            for samples in source.glimpses([at for at in own if 0 <= at < source.length], size):
+            reader, offset = self.readers[index], self.offsets[index]
+            own = [(start - offset) * reader.rate // self.rate for start in group]
+            for samples in reader.snippets([at for at in own if 0 <= at < reader.length], size):
                 yield with_channels(samples, self.channels)
 
     def _index_at(self, sample: int) -> int:
         return max(bisect_right(self.offsets, sample) - 1, 0)
 
-    def _length_of(self, source: Source) -> int:
-        return round(source.length * self.rate / source.rate)
+    def _length_of(self, reader: Reader) -> int:
+        return round(reader.length * self.rate / reader.rate)
 
     def _pieces(self, start: int) -> Iterator[Piece]:
         index = self._index_at(start)
-        for source, offset in zip(self.sources[index:], self.offsets[index:], strict=True):
-            at, length = max(start - offset, 0), self._length_of(source)
-            for block in self._resampled(source, at) if at < length else ():
-                # A decoder's padding must not cover the start of the next source.
+        for reader, offset in zip(self.readers[index:], self.offsets[index:], strict=True):
+            at, length = max(start - offset, 0), self._length_of(reader)
+            for block in self._resampled(reader, at) if at < length else ():
+                # A decoder's padding must not cover the start of the next reader.
                 yield Piece(offset + at, self.rate, block[:, : max(length - at, 0)])
                 at = min(at + block.shape[1], length)
 
-    def _resampled(self, source: Source, start: int) -> Iterator[np.ndarray]:
-        """A source's blocks at the common rate, from its own sample `start` at that rate."""
-        if source.rate == self.rate:
-            return source.blocks(start)
+    def _resampled(self, reader: Reader, start: int) -> Iterator[np.ndarray]:
+        """A reader's blocks at the common rate, from its own sample `start` at that rate."""
+        if reader.rate == self.rate:
+            return reader.blocks(start)
 
         def pieces(at: int) -> Iterator[Piece]:
-            for block in source.blocks(at):
-                yield Piece(at, source.rate, block)
+            for block in reader.blocks(at):
+                yield Piece(at, reader.rate, block)
                 at += block.shape[1]
 
-        first = max(round((start / self.rate - _RESAMPLER_WARM_UP) * source.rate), 0)
-        return even_blocks(pieces(first), start, self.rate, source.channels)
+        first = max(round((start / self.rate - _RESAMPLER_WARM_UP) * reader.rate), 0)
+        return even_blocks(pieces(first), start, self.rate, reader.channels)

@@ -20,7 +20,7 @@ from av.container import InputContainer
 from peakfinder.audio.container import bulk_frames
 from peakfinder.audio.faults import Faults
 from peakfinder.audio.pieces import Piece, even_blocks, joined, samples_of, with_channels
-from peakfinder.audio.source import check_duration
+from peakfinder.audio.reader import check_duration
 from peakfinder.core import Seconds
 
 # The layer III header of ISO 11172-3 and 13818-3. Its second byte names MPEG 1, 2 or 2.5.
@@ -113,8 +113,10 @@ def _walk(file: BinaryIO, offset: int) -> Iterator[tuple[int, int, int, _Format,
         offset += at
 
 
-class Mp3File:
+class Mp3Reader:
     """The frames of an MP3, or of several that were joined."""
+
+    seek_cost = 5.0
 
     def __init__(
         self, path: Path, stream: av.AudioStream, first_frame: int, faults: Faults
@@ -162,7 +164,7 @@ class Mp3File:
                 yield block[:, : self.length - start]
             start += block.shape[1]
 
-    def glimpses(self, starts: Iterable[int], size: int) -> Iterator[np.ndarray]:
+    def snippets(self, starts: Iterable[int], size: int) -> Iterator[np.ndarray]:
         with self.path.open("rb") as file:
             for start in starts:
                 run = self.runs[self._run_with(start)]

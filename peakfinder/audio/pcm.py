@@ -14,7 +14,7 @@ import soundfile
 from numpy.typing import ArrayLike
 
 from peakfinder.audio.faults import Faults
-from peakfinder.audio.source import BLOCK, Source, as_float
+from peakfinder.audio.reader import BLOCK, Reader, as_float
 from peakfinder.errors import InputError
 
 _SAMPLE_BYTES = {
@@ -38,19 +38,20 @@ class _Data(NamedTuple):
 
 
 class _Seekable:
-    """A source whose glimpses are exact, so that its blocks are just glimpses end to end."""
+    """A source whose snippets are exact, so that its blocks are just snippets end to end."""
 
     length: int
     cut_short = False
+    seek_cost = 0.0
 
-    def glimpses(self, starts: Iterable[int], size: int) -> Iterator[np.ndarray]:
+    def snippets(self, starts: Iterable[int], size: int) -> Iterator[np.ndarray]:
         raise NotImplementedError
 
     def blocks(self, start: int) -> Iterator[np.ndarray]:
-        return self.glimpses(range(start, self.length, BLOCK), BLOCK)
+        return self.snippets(range(start, self.length, BLOCK), BLOCK)
 
 
-class ArraySource(_Seekable):
+class ArrayReader(_Seekable):
     """Samples in memory. Integers fill their type's range, and floats run from -1 to 1."""
 
     def __init__(self, source: ArrayLike, rate: float | None) -> None:
@@ -74,13 +75,13 @@ class ArraySource(_Seekable):
             peak = max(int(samples.max()), -1 - int(samples.min()))
             self._narrowest = np.promote_types(np.min_scalar_type(-1 - peak), np.int16)
 
-    def glimpses(self, starts: Iterable[int], size: int) -> Iterator[np.ndarray]:
+    def snippets(self, starts: Iterable[int], size: int) -> Iterator[np.ndarray]:
         for start in starts:
             block = self.samples[:, start : start + size].astype(self._narrowest, copy=False)
             yield block if block.dtype == np.int16 else as_float(block)
 
 
-class PcmFile(_Seekable):
+class PcmReader(_Seekable):
     """WAV, RF64, Wave64, AIFF or AU."""
 
     def __init__(self, path: Path, sound: soundfile.SoundFile, data: _Data) -> None:
@@ -96,7 +97,7 @@ class PcmFile(_Seekable):
             self.missing = self.length / self.rate * (data.promised / data.held - 1)
         self.cut_short = bool(self.missing) or (not data.held and _overrun(sound.extra_info))
 
-    def glimpses(self, starts: Iterable[int], size: int) -> Iterator[np.ndarray]:
+    def snippets(self, starts: Iterable[int], size: int) -> Iterator[np.ndarray]:
         read = self._sound if self.raw_offset is None else self._raw
         return (block.T for block in read(starts, size))
 
@@ -121,7 +122,7 @@ def _open(path: Path) -> soundfile.SoundFile:
     return soundfile.SoundFile(os.fsencode(path) if os.name == "posix" else path)
 
 
-def open_pcm(path: Path, faults: Faults) -> Source | None:
+def open_pcm(path: Path, faults: Faults) -> Reader | None:
     """The file's samples, or None where it needs a decoder."""
     with path.open("rb") as file:
         # Anything else is kept from libsndfile, whose MP3 decoder prints errors on good files.
@@ -129,12 +130,12 @@ def open_pcm(path: Path, faults: Faults) -> Source | None:
             return None
         wavs = list(_wavs(file)) or [_Data()]
         parts = [_joined_part(path, file, data) for data in wavs] if wavs[1:] else []
-    source: Source
+    source: Reader
     if parts and (last := parts[-1]) and all(parts):
-        from peakfinder.audio.joining import JoinedSource
+        from peakfinder.audio.joining import JoinedReader
 
         whole = list(filter(None, parts))
-        source = JoinedSource(
+        source = JoinedReader(
             whole, np.cumsum([0, *(each.length / each.rate for each in whole[:-1])])
         )
     else:
@@ -146,7 +147,7 @@ def open_pcm(path: Path, faults: Faults) -> Source | None:
             with _open(path) as sound:
                 if sound.subtype not in _SAMPLE_BYTES:
                     return None
-                source = last = PcmFile(path, sound, wavs[0])
+                source = last = PcmReader(path, sound, wavs[0])
         except soundfile.LibsndfileError:
             return None
     if source.length and last.cut_short:
@@ -155,14 +156,14 @@ def open_pcm(path: Path, faults: Faults) -> Source | None:
     return source if source.length else None
 
 
-def _joined_part(path: Path, file: BinaryIO, data: _Data) -> PcmFile | None:
+def _joined_part(path: Path, file: BinaryIO, data: _Data) -> PcmReader | None:
     """libsndfile is shown the header alone, so that the samples are read raw from their place."""
     file.seek(data.header)
     with (
         suppress(soundfile.LibsndfileError),
         soundfile.SoundFile(io.BytesIO(file.read(data.offset - data.header))) as sound,
     ):
-        return PcmFile(path, sound, data) if _SAMPLE_BYTES.get(sound.subtype) else None
+        return PcmReader(path, sound, data) if _SAMPLE_BYTES.get(sound.subtype) else None
     return None
 
 

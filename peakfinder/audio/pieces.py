@@ -8,7 +8,7 @@ from typing import NamedTuple
 import av
 import numpy as np
 
-from peakfinder.audio.source import BLOCK, as_float
+from peakfinder.audio.reader import BLOCK, as_float
 from peakfinder.core import Seconds
 
 

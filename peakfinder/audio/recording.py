@@ -1,9 +1,11 @@
 """A recording: its files, their audio streams, and the voices in each."""
 
 import os
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate
+from math import inf
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,7 +13,7 @@ import numpy as np
 
 from peakfinder.audio.channels import CELL, ChannelGroup, find_voices
 from peakfinder.audio.faults import Faults
-from peakfinder.audio.source import Source, as_float, check_duration, finite
+from peakfinder.audio.reader import Reader, as_float, check_duration, finite
 from peakfinder.core import Seconds
 from peakfinder.core.limits import MAX_CHANNELS, SAMPLE_RATES_HZ
 from peakfinder.errors import InputError
@@ -29,18 +31,18 @@ MEDIA_SUFFIXES = frozenset(f".{extension}" for extension in _EXTENSIONS.split())
 class Stream:
     """One audio stream, as one voice or as one for each speaker's channel."""
 
-    source: Source
+    reader: Reader
     mixes: tuple[ChannelGroup, ...]
     voices: tuple[str, ...]  # their names; "" where the recording has only one
 
     @property
     def rate(self) -> int:
-        return self.source.rate
+        return self.reader.rate
 
     @property
     def length(self) -> int:
         """Samples on the player's timeline: exact for lossless files, else the best estimate."""
-        return self.source.length
+        return self.reader.length
 
     def read(self, start: int = 0, stop: int | None = None) -> Iterator[np.ndarray]:
         """Samples `start` to `stop` or the true end, in blocks of shape (voices, samples).
@@ -50,7 +52,7 @@ class Stream:
         if stop is not None and stop <= start:
             return
         position = start - start % CELL
-        for block in map(finite, self.source.blocks(position)):
+        for block in map(finite, self.reader.blocks(position)):
             rows = [voice.mix(block) for voice in self.mixes]
             mixed = rows[0][None] if len(rows) == 1 else np.stack([as_float(row) for row in rows])
             mixed = mixed[:, max(start - position, 0) : None if stop is None else stop - position]
@@ -85,20 +87,29 @@ class Recording:
     def duration(self) -> Seconds:
         return max(stream.length / stream.rate for stream in self.streams)
 
-    def excerpt(self, start: Seconds, end: Seconds, rate: int) -> np.ndarray:
-        """Every voice from `start` to `end`, as float32 mono at `rate`, padded with silence."""
-        import soxr
+    @property
+    def cut_short(self) -> bool:
+        """Whether a file stops before its end, so that a transcript may outlast it."""
+        return any(stream.reader.cut_short for stream in self.streams)
 
-        mix = np.zeros(max(round((end - start) * rate), 0), np.float32)
+    def excerpt(self, start: Seconds, end: Seconds, rate: int) -> np.ndarray:
+        """The `excerpts` of one span."""
+        return self.excerpts([(start, end)], rate)[0]
+
+    def excerpts(
+        self, spans: Iterable[tuple[Seconds, Seconds]], rate: int = 16_000
+    ) -> list[np.ndarray]:
+        """The sum of all voices in each (start, end), as float32 mono at `rate`.
+
+        Spans may overlap and come in any order. What lies outside the recording is silence.
+        """
+        spans = list(spans)
+        sums = [np.zeros(max(round((end - start) * rate), 0), np.float32) for start, end in spans]
         for stream in self.streams:
-            resampler = soxr.ResampleStream(stream.rate, rate, 1)
-            blocks = stream.read(max(round(start * stream.rate), 0), round(end * stream.rate))
-            pieces = [resampler.resample_chunk(as_float(block).sum(0)) for block in blocks]
-            pieces.append(resampler.resample_chunk(mix[:0], last=True))
-            room = mix[max(round(-start * rate), 0) :]
-            samples = np.concatenate(pieces)[: len(room)]
-            room[: len(samples)] += samples
-        return mix
+            for index, samples in _mono_spans(stream, spans, rate):
+                inside = sums[index][max(round(-spans[index][0] * rate), 0) :]
+                inside[: len(samples)] += samples[: len(inside)]
+        return sums
 
     def sides(self) -> tuple["Recording", ...]:
         """The left and the right channel of ordinary stereo, or else just the recording."""
@@ -115,6 +126,41 @@ class Recording:
         )
 
 
+def _mono_spans(
+    stream: Stream, spans: Sequence[tuple[Seconds, Seconds]], rate: int
+) -> Iterator[tuple[int, np.ndarray]]:
+    """Each span's index and its samples at `rate`. Spans that lie close together share a read."""
+    import soxr
+
+    edges = [(max(round(start * stream.rate), 0), round(end * stream.rate)) for start, end in spans]
+    waiting = deque(sorted(range(len(edges)), key=edges.__getitem__))
+    begun: dict[int, tuple[soxr.ResampleStream, list[np.ndarray]]] = {}
+    nothing = np.zeros(0, np.float32)
+
+    def finished(index: int) -> tuple[int, np.ndarray]:
+        resampler, pieces = begun.pop(index)
+        return index, np.concatenate([*pieces, resampler.resample_chunk(nothing, last=True)])
+
+    while waiting:
+        position = edges[waiting[0]][0]
+        for block in stream.read(position):
+            block_end = position + block.shape[1]
+            while waiting and edges[waiting[0]][0] < block_end:
+                begun[waiting.popleft()] = soxr.ResampleStream(stream.rate, rate, 1), []
+            for index, (resampler, pieces) in list(begun.items()):
+                first, stop = (max(edge - position, 0) for edge in edges[index])
+                pieces.append(resampler.resample_chunk(as_float(block[:, first:stop]).sum(0)))
+                if edges[index][1] <= block_end:
+                    yield finished(index)
+            position = block_end
+            gap = (edges[waiting[0]][0] - position) / stream.rate if waiting else inf
+            if not begun and gap >= stream.reader.seek_cost:
+                break
+        else:  # the stream has ended
+            yield from map(finished, list(begun))
+            return
+
+
 def is_media(path: PathLike) -> bool:
     """Whether the name is that of an audio or video file."""
     return Path(path).suffix.lower() in MEDIA_SUFFIXES
@@ -124,7 +170,7 @@ class _File(NamedTuple):
     """An opened file or array."""
 
     name: str
-    sources: Sequence[Source]  # one for each audio stream
+    sources: Sequence[Reader]  # one for each audio stream
     path: Path | None = None
 
 
@@ -142,13 +188,13 @@ def open_recording(
     Several files are simultaneous tracks or, with `join`, consecutive parts in the order given.
     `channel` and `track` count from 1, and keep that channel or audio stream alone.
     """
-    from peakfinder.audio.pcm import ArraySource
+    from peakfinder.audio.pcm import ArrayReader
 
     notes = Notes() if notes is None else notes
     if isinstance(source, str | os.PathLike):
         source = [source]
     if not (isinstance(source, Sequence) and source and isinstance(source[0], str | os.PathLike)):
-        array = _File("the audio array", [ArraySource(source, sample_rate)])
+        array = _File("the audio array", [ArrayReader(source, sample_rate)])
         return Recording(array.name, (), tuple(_streams([array], [0.0], "", channel, track)), notes)
     paths = list(map(existing_file, source if join else dict.fromkeys(source)))
     name, faults = ", ".join(map(str, paths)), Faults(notes)
@@ -208,12 +254,12 @@ def _streams(
         sources = [_checked(files[number].name, files[number].sources[index]) for number in having]
         name, source, picked = ", ".join(names), sources[0], channel
         if len(files) > 1:
-            from peakfinder.audio.joining import JoinedSource
+            from peakfinder.audio.joining import JoinedReader
 
             if len({each.channels for each in sources}) > 1:  # so channels are not speakers
                 mixes = [_mixes(*each, channel) for each in zip(names, sources, strict=True)]
-                sources, picked = list(map(_MonoSource, sources, mixes)), None
-            source = _checked(name, JoinedSource(sources, [starts[number] for number in having]))
+                sources, picked = list(map(_MonoReader, sources, mixes)), None
+            source = _checked(name, JoinedReader(sources, [starts[number] for number in having]))
         groups = _mixes(name, source, picked)
         labels = [label] * bool(label) + [f"track {index + 1}"] * (len(tracks) > 1)
         voices = tuple(
@@ -223,24 +269,25 @@ def _streams(
         yield Stream(source, groups, voices)
 
 
-def _mixes(name: str, source: Source, channel: int | None) -> tuple[ChannelGroup, ...]:
+def _mixes(name: str, source: Reader, channel: int | None) -> tuple[ChannelGroup, ...]:
     picked = _picked(name, "channel", channel, source.channels)
     return (ChannelGroup(tuple(picked)),) if len(picked) == 1 else find_voices(source)
 
 
-class _MonoSource:
+class _MonoReader:
     """The sum of a source's voices, as a part of a joined source. Its blocks vary in length."""
 
     channels = 1
 
-    def __init__(self, source: Source, mixes: tuple[ChannelGroup, ...]) -> None:
+    def __init__(self, source: Reader, mixes: tuple[ChannelGroup, ...]) -> None:
         self.stream = Stream(source, mixes, ("",) * len(mixes))
         self.rate, self.length, self.cut_short = source.rate, source.length, source.cut_short
+        self.seek_cost = source.seek_cost
 
     def blocks(self, start: int) -> Iterator[np.ndarray]:
         return (as_float(block).sum(0, keepdims=True) for block in self.stream.read(start))
 
-    def glimpses(self, starts: Iterable[int], size: int) -> Iterator[np.ndarray]:
+    def snippets(self, starts: Iterable[int], size: int) -> Iterator[np.ndarray]:
         return (next(self.blocks(start))[:, :size] for start in starts)
 
 
@@ -253,7 +300,7 @@ def _picked(name: str, kind: str, number: int | None, count: int) -> range:
     return range(number - 1, number)
 
 
-def _checked(name: str, source: Source) -> Source:
+def _checked(name: str, source: Reader) -> Reader:
     if source.length <= 0:
         raise InputError(f"{name}: it holds no samples. Record or export it again.")
     lowest, highest = SAMPLE_RATES_HZ

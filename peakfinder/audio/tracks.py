@@ -18,9 +18,9 @@ from av.container import InputContainer
 
 from peakfinder.audio import container as media
 from peakfinder.audio.faults import Faults
-from peakfinder.audio.mp3 import Mp3File
+from peakfinder.audio.mp3 import Mp3Reader
 from peakfinder.audio.pieces import Piece, even_blocks, joined, samples_of, with_channels
-from peakfinder.audio.source import BLOCK, Source, check_duration
+from peakfinder.audio.reader import BLOCK, Reader, check_duration
 from peakfinder.core import Seconds
 from peakfinder.core.limits import MAX_SECONDS
 from peakfinder.errors import InputError
@@ -39,6 +39,7 @@ class Track:
 
     length: int
     cut_short: bool
+    seek_cost: Seconds
     seekable = True  # False where a time is no address, so that every read starts at the top
     stamped = True  # False where FFmpeg has made the timestamps up, and wrongly
 
@@ -63,7 +64,7 @@ class Track:
     def blocks(self, start: int) -> Iterator[np.ndarray]:
         return even_blocks(self._pieces(start), start, self.rate, self.channels)
 
-    def glimpses(self, starts: Iterable[int], size: int) -> Iterator[np.ndarray]:
+    def snippets(self, starts: Iterable[int], size: int) -> Iterator[np.ndarray]:
         with media.open_container(self.path) as container:
             stream = container.streams[self.index]
             packets, tick = media.packets_of(container, [stream]), float(stream.time_base)
@@ -185,7 +186,7 @@ def _form(frame: av.AudioFrame) -> tuple[int, str, str]:
     return frame.rate, frame.format.name, frame.layout.name
 
 
-def open_tracks(path: Path, faults: Faults) -> Sequence[Source]:
+def open_tracks(path: Path, faults: Faults) -> Sequence[Reader]:
     """Every audio stream that can be decoded."""
     with media.open_container(path) as container:
         streams = container.streams.audio
@@ -195,7 +196,7 @@ def open_tracks(path: Path, faults: Faults) -> Sequence[Source]:
             packet = next(media.packets_of(container, streams), None)
             if (
                 packet is not None
-                and (mp3 := Mp3File(path, streams[0], packet.pos or 0, faults)).runs
+                and (mp3 := Mp3Reader(path, streams[0], packet.pos or 0, faults)).runs
             ):
                 return [mp3]
         starts = {
@@ -277,6 +278,7 @@ def _find_ends(path: Path, container: InputContainer, tracks: list[Track]) -> No
         track.cut_short = cut_short
         # Without the index at its end, a seek in an MXF gives wrong times.
         track.seekable = track.stamped and not ending.restarted and not (short and kind == "mxf")
+        track.seek_cost = _CHAPTER if track.seekable else inf
 
 
 def _adts_rates(path: Path) -> Counter[int]:

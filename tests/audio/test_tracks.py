@@ -106,7 +106,7 @@ def test_lost_packets_leave_silence(tmp_path, name, options, gap):
 def test_regular_audio_is_decoded_in_bulk(tmp_path, monkeypatch, name, options):
     """The packet by packet path gives the same samples, so it would hide a broken bulk path."""
     (stream,) = open_recording(write_media(tmp_path / name, SOUND, **options)).streams
-    monkeypatch.setattr(stream.source, "_carefully", None)
+    monkeypatch.setattr(stream.reader, "_carefully", None)
     assert read_all(stream, 13 * stream.rate, 20 * stream.rate).shape == (1, 7 * stream.rate)
 
 

@@ -14,13 +14,14 @@ BLOCK = 2**17  # samples; small enough to stay in the processor's cache while it
 _LARGEST = 2.0**32  # some programs store floats on an integer's scale; past it lies only damage
 
 
-class Source(Protocol):
+class Reader(Protocol):
     """All the channels of one audio stream. Any number of threads may read it at once."""
 
     rate: int
     length: int
     channels: int
     cut_short: bool  # the file stops before its end
+    seek_cost: Seconds  # of audio that can be decoded in the time that a seek takes
 
     def blocks(self, start: int) -> Iterator[np.ndarray]:
         """The audio from sample `start` on, as int16 or float32 of shape (channels, BLOCK).
@@ -29,7 +30,7 @@ class Source(Protocol):
         """
         ...
 
-    def glimpses(self, starts: Iterable[int], size: int) -> Iterator[np.ndarray]:
+    def snippets(self, starts: Iterable[int], size: int) -> Iterator[np.ndarray]:
         """About `size` samples from near each start, as cheaply as they can be had."""
         ...
 
