@@ -10,7 +10,7 @@ import numpy as np
 import soundfile
 import soxr
 
-RATE_HZ = 16_000
+from peakfinder.analysis.spectrogram import RATE_HZ
 
 
 @dataclass(frozen=True)

@@ -1,39 +1,33 @@
-"""The networks' input in torch: 50 frames a second of 64 mel bands, in dB of full scale."""
-
-from functools import cache
+"""The networks' input in torch, as peakfinder/analysis/spectrogram.py defines it."""
 
 import numpy as np
 import torch
 
-from recipes.network.corpora import RATE_HZ
+from peakfinder.analysis import network, spectrogram
 
-FRAME_RATE_HZ = 50
-FRAMES_PER_STEP = 5
-WINDOW_SAMPLES = 512
-HOP_SAMPLES = RATE_HZ // FRAME_RATE_HZ
-BANDS = 64
-POWER_FLOOR = 1e-12
-BIN_HZ = np.fft.rfftfreq(WINDOW_SAMPLES, 1 / RATE_HZ)
-BAND_EDGES_HZ = np.geomspace(700 + 50, 700 + 7000, BANDS + 2) - 700  # even in HTK mels
+FRAME_RATE_HZ = spectrogram.FRAME_RATE_HZ
+FRAMES_PER_STEP = network.FRAMES_PER_STEP
+WINDOW_SAMPLES = spectrogram.WINDOW_SAMPLES
+HOP_SAMPLES = spectrogram.HOP_SAMPLES
+BANDS = spectrogram.BANDS
+POWER_FLOOR = spectrogram.POWER_FLOOR
+BIN_HZ = spectrogram.BIN_HZ
+BAND_EDGES_HZ = spectrogram.BAND_EDGES_HZ
 BAND_HZ = BAND_EDGES_HZ[1:-1]
 
 
-@cache
 def mel_filters() -> torch.Tensor:
     """Return the triangular bands, of shape (bins, bands)."""
-    corners = np.lib.stride_tricks.sliding_window_view(BAND_EDGES_HZ, 3)
-    bands = [np.interp(BIN_HZ, edges, [0, 1, 0]) for edges in corners]
-    return torch.tensor(np.stack(bands, axis=1), dtype=torch.float32)
+    return torch.from_numpy(spectrogram.mel_filters())
 
 
 def power_spectrum(samples: torch.Tensor | np.ndarray) -> torch.Tensor:
     """Turn (..., samples) at 16 kHz into power of shape (..., frames, bins)."""
-    margin = (WINDOW_SAMPLES - HOP_SAMPLES) // 2
+    margin = spectrogram.MARGIN_SAMPLES
     padded = torch.nn.functional.pad(torch.as_tensor(samples), (margin, margin))
-    window = torch.hann_window(WINDOW_SAMPLES)
+    window = torch.from_numpy(spectrogram.WINDOW)
     spectrum = torch.fft.rfft(padded.unfold(-1, WINDOW_SAMPLES, HOP_SAMPLES) * window)
-    scale = 2 / (WINDOW_SAMPLES * window.square().sum())
-    return (spectrum.real.square() + spectrum.imag.square()) * scale
+    return (spectrum.real.square() + spectrum.imag.square()) * spectrogram.POWER_SCALE
 
 
 def mel_power(samples: torch.Tensor | np.ndarray) -> torch.Tensor:

@@ -8,6 +8,7 @@ from itertools import count
 import numpy as np
 
 from peakfinder.analysis.prosody.frames import Analyser, Frames
+from peakfinder.analysis.spectrogram import SpectrogramBuilder
 from peakfinder.audio import Stream
 from peakfinder.core import FRAMES_PER_SECOND
 from peakfinder.io.parallel import cores
@@ -46,7 +47,12 @@ def _blocks(
 
 
 def measure_stream(
-    stream: Stream, analyser: Analyser, advance: Callable[[float], None], until: int | None = None
+    stream: Stream,
+    analyser: Analyser,
+    advance: Callable[[float], None],
+    *,
+    until: int | None = None,
+    spectrogram: SpectrogramBuilder | None = None,
 ) -> tuple[list[Frames], int]:
     """The frames of each voice, or of its first `until` seconds, and the samples read."""
     seconds = until or stream.length // stream.rate
@@ -63,6 +69,11 @@ def measure_stream(
         blocks = _blocks(stream, analyser, first, stop, block * FRAMES_PER_SECOND)
         for samples, frame, last, reached in blocks:
             results.append(([analyser.measure(voice, frame, last) for voice in samples], reached))
+            if spectrogram is not None:
+                offset = analyser.samples_for(frame, last)[0]
+                real = samples[:, max(-offset, 0) : reached - offset]
+                covered = range(frame // FRAMES_PER_SECOND, last // FRAMES_PER_SECOND)
+                spectrogram.add(real, max(offset, 0), stream.rate, covered)
             advance((last - frame) / FRAMES_PER_SECOND)
             if cancelled.is_set():
                 break

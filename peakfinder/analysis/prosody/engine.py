@@ -10,6 +10,7 @@ from peakfinder.analysis.prosody.blocks import measure_stream
 from peakfinder.analysis.prosody.frames import INTENSITY_WINDOW, Analyser, Frames
 from peakfinder.analysis.prosody.nuclei import syllable_nuclei
 from peakfinder.analysis.prosody.spectrum import cepstra
+from peakfinder.analysis.spectrogram import SpectrogramBuilder
 from peakfinder.audio import Recording, Stream
 from peakfinder.core import FRAMES_PER_CEPSTRUM, FRAMES_PER_SECOND, Contours, decibels
 from peakfinder.errors import InputError
@@ -19,9 +20,11 @@ from peakfinder.settings import Settings
 _PILOT_SECONDS = 30
 
 
-def stream_contours(recording: Recording, stream: Stream, settings: Settings) -> Iterator[Contours]:
+def stream_contours(
+    recording: Recording, stream: Stream, settings: Settings, spectrogram: SpectrogramBuilder | None
+) -> Iterator[Contours]:
     """The contours of each voice in one stream."""
-    analyser, voices, length = _measure(stream, settings)
+    analyser, voices, length = _measure(stream, settings, spectrogram)
     count = length * FRAMES_PER_SECOND // stream.rate
     if not count:
         raise InputError(f"{recording.name}: it holds no sound, or less than 10 ms of it.")
@@ -56,7 +59,9 @@ def stream_contours(recording: Recording, stream: Stream, settings: Settings) ->
         )
 
 
-def _measure(stream: Stream, settings: Settings) -> tuple[Analyser, list[Frames], int]:
+def _measure(
+    stream: Stream, settings: Settings, spectrogram: SpectrogramBuilder | None
+) -> tuple[Analyser, list[Frames], int]:
     """Measure with the floor that the whole stream calls for.
 
     The floor sets the window, so it is needed first. The opening suggests one, and only where the
@@ -72,9 +77,11 @@ def _measure(stream: Stream, settings: Settings) -> tuple[Analyser, list[Frames]
         return analyser if lowest == analyser.floor_hz else replace(analyser, floor_hz=lowest)
 
     if not settings.pitch_floor_hz and duration > 10 * _PILOT_SECONDS:
-        analyser = adapted(measure_stream(stream, analyser, lambda _: None, _PILOT_SECONDS)[0])
+        analyser = adapted(
+            measure_stream(stream, analyser, lambda _: None, until=_PILOT_SECONDS)[0]
+        )
     with progress("Measuring the voice", duration) as advance:
-        voices, length = measure_stream(stream, analyser, advance)
+        voices, length = measure_stream(stream, analyser, advance, spectrogram=spectrogram)
     if (better := adapted(voices)) is not analyser:
         del voices
         with progress(f"Measuring again from {better.floor_hz:g} Hz", duration) as advance:
