@@ -36,7 +36,7 @@ FORMATS = (
     Format("services", ".json .jsonl", r'\A\s*(?:\{\s*["}]|\[\s*(?:[{\]]|\[\s*[\[\d"]))'),
     Format("praat", ".textgrid", r'\A\s*(?:File type *= *"ooTextFile|"Praat chronological)'),
     Format("elan", ".eaf", r"(?s)\A\s*(?:<[?!].*)?<ANNOTATION_DOCUMENT"),
-    Format("chat", ".cha", r"(?m)^@(?:UTF8|Begin *$|Participants:)"),
+    Format("talkbank", ".cha", r"(?m)^@(?:UTF8|Begin *$|Participants:)"),
     Format(
         "captions",
         ".srt .vtt .sbv",
@@ -44,7 +44,7 @@ FORMATS = (
         r"|^[ \t]*+\d++:[\d:.,]++ *--> *[\d:.,]++(?: +\w+:\S+)*+[ \t]*$",
     ),
     Format("nist", ".ctm .stm"),
-    Format("sheets", ".csv .tsv .tab"),
+    Format("tabular", ".csv .tsv .tab"),
     Format(
         "plain_text",
         ".txt .text .md .lab .aud .lrc .docx",
@@ -131,7 +131,7 @@ def _cues(source: TranscriptFile, text: str) -> ParsedTranscript:
             return read(each.reader)
     suffix = Path(source.path).suffix.lower()
     named = next((each.reader for each in FORMATS if suffix in each.suffixes.split()), "plain_text")
-    for reader in ("nist", "sheets"):
+    for reader in ("nist", "tabular"):
         if import_module(f"{__name__}.formats.{reader}").recognises(source):
             return read(reader)
     if named != "plain_text":

@@ -8,7 +8,7 @@ from operator import itemgetter
 
 from peakfinder.io.times import parse_times
 from peakfinder.transcripts.cues import Cue, ParsedTranscript, TranscriptFile, cues_of
-from peakfinder.transcripts.formats.speakers import is_name, name_speakers
+from peakfinder.transcripts.formats.speaker_labels import is_name, name_speakers
 from peakfinder.transcripts.tokens import glued, unescaped
 
 _TIME = r"-?\d{1,4}+:\d[\d:.,]{0,20}+"

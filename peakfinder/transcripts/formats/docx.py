@@ -6,7 +6,7 @@ from peakfinder.errors import mistake
 from peakfinder.io.files import PathLike
 from peakfinder.io.text import decode
 from peakfinder.io.zipped import open_zip
-from peakfinder.transcripts.formats.markup import parse_xml
+from peakfinder.transcripts.formats.safe_xml import parse_xml
 
 _CHARACTERS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 # Formatting, tracked deletions, and pictures with the text boxes in them.

@@ -12,7 +12,7 @@ import numpy as np
 
 from peakfinder.errors import quoted
 from peakfinder.transcripts.cues import Cue, ParsedTranscript, TranscriptFile, cues_of
-from peakfinder.transcripts.formats.markup import parse_xml
+from peakfinder.transcripts.formats.safe_xml import parse_xml
 from peakfinder.transcripts.formats.tiers import Role, Tier, spoken
 
 

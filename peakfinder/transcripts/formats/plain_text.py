@@ -10,7 +10,7 @@ from typing import NamedTuple
 from peakfinder.io.notes import note
 from peakfinder.io.times import frames_as_fractions, parse_time, parse_times
 from peakfinder.transcripts.cues import SIGN_OFF, Cue, ParsedTranscript, TranscriptFile, cues_of
-from peakfinder.transcripts.formats.speakers import is_name, name_speakers
+from peakfinder.transcripts.formats.speaker_labels import is_name, name_speakers
 
 _CLOCK = r"\d{1,3}:\d\d?(?::\d\d?)?+(?:[.,]\d{1,9})?+(?!\d)"
 _NUMBER = r"-?\d{1,12}+(?:[.,]\d{1,20}+)?+(?:[eE][-+]?\d\d?)?+(?:m?s)?+"

@@ -13,7 +13,7 @@ import numpy as np
 from peakfinder.core.limits import MAX_TIERS
 from peakfinder.errors import quoted
 from peakfinder.transcripts.cues import Cue, TranscriptFile, cues_of
-from peakfinder.transcripts.formats.speakers import is_name
+from peakfinder.transcripts.formats.speaker_labels import is_name
 
 
 class Role(IntEnum):

@@ -1,7 +1,7 @@
 import pytest
 
 from peakfinder.transcripts.cues import Cue
-from peakfinder.transcripts.formats.speakers import name_speakers
+from peakfinder.transcripts.formats.speaker_labels import name_speakers
 
 
 def named(*texts):

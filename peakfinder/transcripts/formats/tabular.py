@@ -14,7 +14,7 @@ from peakfinder.io.tables.reading import Shape, find_shape, shaped_rows
 from peakfinder.io.tables.rows import Rows
 from peakfinder.io.times import frames_as_fractions, parse_time
 from peakfinder.transcripts.cues import SIGN_OFF, Cue, ParsedTranscript, TranscriptFile, cues_of
-from peakfinder.transcripts.formats.speakers import name_speakers
+from peakfinder.transcripts.formats.speaker_labels import name_speakers
 
 _COLUMNS = {
     name: aliases.split()
