@@ -1,8 +1,11 @@
 """Timed words against the audio."""
 
+from collections.abc import Sequence
+
+import numpy as np
+
 from peakfinder.audio import Recording
 from peakfinder.core import Contours, Seconds, Words
-from peakfinder.core.spans import SpanStatistics
 from peakfinder.errors import InputError
 from peakfinder.io.notes import Notes
 from peakfinder.io.times import clock
@@ -24,12 +27,26 @@ def check_length(words: Words, recording: Recording, name: str, notes: Notes) ->
         notes.add(f"{name}: its last {late} word(s) lie past the audio's end at {clock(duration)}.")
 
 
+def voiced_speech(contours: Sequence[Contours]) -> np.ndarray:
+    """For each 100 ms, whether any track has voiced speech."""
+    from peakfinder.analysis.speakers.speech import speech_share
+    from peakfinder.analysis.speakers.ticks import ticks_of
+
+    steps = max(map(len, contours)) // 10 + 1
+    shares = [speech_share(ticks_of(each, steps), np.float32(2)) for each in contours]
+    return np.max(shares, axis=0) > 0.1
+
+
 def fit_to_audio(
-    words: Words, contours: Contours, duration: Seconds, name: str, notes: Notes
+    words: Words, speech: np.ndarray, duration: Seconds, name: str, notes: Notes
 ) -> Words:
     words = words[words.start < duration]
-    around = SpanStatistics.of_frames(words.start - _NEAR, words.end + _NEAR, len(contours))
-    outside = int((around.count(contours.pitch_hz) == 0).sum())
+    times = (np.flatnonzero(speech) + 0.5) / 10
+    outside = int(
+        (
+            np.searchsorted(times, words.start - _NEAR) == np.searchsorted(times, words.end + _NEAR)
+        ).sum()
+    )
     if outside > len(words) / 2:
         notes.add(
             f"{name} is out of step with the audio: {outside / len(words):.0%} of its words fall "

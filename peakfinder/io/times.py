@@ -12,6 +12,7 @@ UNITS = {
     **dict.fromkeys(("m", "min", "mins", "minute", "minutes"), 60.0),
     **dict.fromkeys(("h", "hr", "hrs", "hour", "hours"), 3600.0),
 }
+_HALF_DAY = 12 * 3600.0
 _CLOCK = re.compile(r"(?:(\d{1,4}):)?(\d{1,4}):([0-5]?\d|60)(?:[.,](\d{1,12})|:(\d{3}))?")
 _DIGIT = re.compile(r"\d")
 _AMOUNT = r"(-?\d{1,15}(?:[.,]\d{0,20})?|[.,]\d{1,20}) ?([a-z]{0,12}) ?"
@@ -20,7 +21,8 @@ _AMOUNT = r"(-?\d{1,15}(?:[.,]\d{0,20})?|[.,]\d{1,20}) ?([a-z]{0,12}) ?"
 def parse_time(text: str) -> float | None:
     """Seconds from 62.5, 62,5, 00:01:02,500, [1:02], 1m2.5s, 62500 ms or PT1M2.5S; else None.
 
-    Two fields are minutes and seconds. A fraction is decimal, so ",08" is 80 ms.
+    Two fields are minutes and seconds. A fraction is decimal, so ",08" is 80 ms. A time of day
+    such as 1:32:05 PM counts from midnight.
     """
     if ":" not in text and text.replace(".", "", 1).isdecimal():
         return float(text)
@@ -36,9 +38,12 @@ def parse_time(text: str) -> float | None:
     if re.fullmatch(r"-?\d+(?:[.,]\d*)?e[-+]?\d\d?", plain):
         return float(plain.replace(",", "."))
     if ":" in plain:
-        # A spreadsheet shows 0:01:02 as 12:01:02 AM.
-        plain = re.sub(r"^(?:12(:\d\d:[\d.,]+)|(\d+:\d\d:[\d.,]+)) ?am$", r"0\1\2", plain)
         plain = plain.strip("[]()")
+        # A time of day; a spreadsheet also shows the duration 0:01:02 as 12:01:02 AM.
+        if twelve_hour := re.fullmatch(r"(\d\d?:\d\d:[\d.,]+) ?([ap])\.?m\.?", plain):
+            time = parse_time(twelve_hour[1])
+            afternoon = twelve_hour[2] == "p"
+            return None if time is None else round(time % _HALF_DAY + afternoon * _HALF_DAY, 9)
         return parse_time(plain) if _CLOCK.fullmatch(plain) else None
     parts = re.findall(_AMOUNT, plain)
     if not parts or re.sub(_AMOUNT, "", plain):
@@ -78,6 +83,18 @@ def frames_as_fractions(text: str) -> str:
     most = max((int(fields[3]) for fields in timecode.findall(text)), default=0)
     rate = next(rate for rate in (25, 30, 50, 60, 100) if most < rate)
     return timecode.sub(lambda m: f"{m[1]}:{m[2]}:{m[3]}.{int(m[4]) * 1000 // rate:03}", text)
+
+
+def past_midnight(times: np.ndarray) -> np.ndarray:
+    """Times of day, in a file's order, that go on rising where the clock starts again.
+
+    That is at midnight, or after 12:59 on a twelve-hour clock. NaN stays NaN.
+    """
+    known = ~np.isnan(times)
+    step = np.diff(times[known], prepend=times[known][:1])
+    unwrapped = times.astype(float)
+    unwrapped[known] -= np.rint(step / _HALF_DAY).cumsum() * _HALF_DAY
+    return unwrapped
 
 
 def clock(seconds: float) -> str:

@@ -32,6 +32,14 @@ _SOUND = (
     r"|lacht|gelach|lachen|zucht|onverstaanbaar|muziek|musik|seufzt|unv\b|unverständlich"
     r"|rires?\b|soupir|musique|risas?\b|aplausos|música|suspir)"
 )
+_KINDS = {
+    "laughter": "laugh|chuckl|giggl",
+    "crying": "cries|crying|sob|weep",
+    "scream": "scream",
+    "applause": "applau|clap",
+    "cough": "cough",
+    "music": "music",
+}
 
 
 class _Kind(IntEnum):
@@ -65,6 +73,14 @@ def unescaped(cues: list[Cue]) -> list[Cue]:
 def is_sound(description: str) -> bool:
     """Whether text in brackets names a sound."""
     return re.search(_SOUND, description) is not None
+
+
+def sound_kind(description: str) -> str | None:
+    """Which of SOUND_KINDS a description such as "laughs" names, if any."""
+    return next(
+        (kind for kind, stems in _KINDS.items() if re.search(rf"(?i)\b(?:{stems})", description)),
+        None,
+    )
 
 
 def words_of(texts: Sequence[str], continues: Sequence[bool]) -> tuple[np.ndarray, np.ndarray]:
