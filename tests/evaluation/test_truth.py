@@ -1,3 +1,5 @@
+from itertools import product
+
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
@@ -60,3 +62,35 @@ def test_marks_merge_at_two_seconds_and_need_different_annotators():
 @given(st.permutations(MARKS))
 def test_the_order_of_marks_does_not_count(marks):
     assert agreed_peaks(marks, 2) == agreed_peaks(MARKS, 2)
+
+
+def test_marks_that_overlap_only_their_neighbours_are_not_unanimous():
+    chain = [("a", Span(0, 10)), ("b", Span(8, 18)), ("c", Span(16, 26))]
+    assert agreed_peaks(chain, 3) == ()
+    assert agreed_peaks(chain, 2) == ((0, 18),)
+
+
+def test_a_long_mark_does_not_make_two_separate_ones_agree():
+    assert agreed_peaks([("a", Span(0, 60)), ("b", Span(5, 10)), ("c", Span(40, 45))], 3) == ()
+
+
+def test_an_earlier_mark_does_not_break_up_a_unanimous_peak():
+    marks = [("a", Span(0, 10)), ("b", Span(8, 18)), ("c", Span(9, 19)), ("a", Span(12, 20))]
+    assert agreed_peaks(marks, 3) == ((8, 20),)
+
+
+def test_an_instant_agrees_with_the_marks_that_contain_it():
+    assert agreed_peaks([("a", Span(0, 10)), ("b", Span(10, 10))], 2) == ((0, 10),)
+
+
+SPANS = st.builds(lambda at, length: Span(at, at + length), st.integers(0, 30), st.integers(2, 10))
+
+
+@given(st.fixed_dictionaries({name: st.lists(SPANS, min_size=1, max_size=4) for name in "abc"}))
+def test_there_is_a_unanimous_peak_only_if_all_annotators_share_two_seconds(marked):
+    shared = (
+        min(span.end for span in trio) - max(span.start for span in trio)
+        for trio in product(*marked.values())
+    )
+    marks = [(name, span) for name, spans in marked.items() for span in spans]
+    assert bool(agreed_peaks(marks, 3)) == (max(shared) >= 2)
