@@ -7,24 +7,31 @@ manifest.csv   optional: episode, audio, transcript, and a column for each group
 
 import re
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
+from math import isnan, nan
 from pathlib import Path
+
+import numpy as np
 
 from peakfinder.analysis.pipeline import load_episode
 from peakfinder.archive.pairing import folded, pair_files, visible_files
-from peakfinder.audio import MEDIA_SUFFIXES
-from peakfinder.core import Episode, Span
+from peakfinder.audio import MEDIA_SUFFIXES, open_recording
+from peakfinder.core import Episode, Seconds, Span, Words
 from peakfinder.errors import InputError, mistake, quoted
 from peakfinder.evaluation.corpora.entries import Entry
+from peakfinder.evaluation.corpora.label_times import is_past_end, mark_times
 from peakfinder.evaluation.truth import agreed_peaks
 from peakfinder.io.files import PathLike
-from peakfinder.io.notes import note
+from peakfinder.io.notes import Notes, note
 from peakfinder.io.tables.reading import read_table
+from peakfinder.io.tables.rows import Rows
 from peakfinder.settings import Settings
+from peakfinder.transcripts import read_transcript
 
-_LABELS = re.compile(r"(?:peaks(?: ?\(\d+\))?|.*verdicts.*)\.[ct]sv")
-_MANIFEST = re.compile(r"manifest\.[ct]sv")
+_LABELS = re.compile(r"(?:peaks(?: ?\(\d+\))?|.*verdicts.*)\.(?:[ct]sv|xlsx)")
+_MANIFEST = re.compile(r"manifest\.(?:[ct]sv|xlsx)")
 _EPISODE = ["id", "episode_id", "file", "filename", "recording", "name"]
 _LABEL_COLUMNS = {
     "episode": _EPISODE,
@@ -36,7 +43,6 @@ _LABEL_COLUMNS = {
 _MANIFEST_COLUMNS = {"audio": ["media", "video", "path"], "episode": _EPISODE, "transcript": []}
 _VERDICTS = {"accept": True, "accepted": True, "yes": True, "y": True, "true": True, "1": True}
 _VERDICTS |= dict.fromkeys(("reject", "rejected", "no", "n", "false", "0"), False)
-_SLACK, _LONG_SLACK = 1.0, 30.0  # seconds by which a peak may start, and end, past the end
 
 
 @dataclass
@@ -47,7 +53,7 @@ class Labelled:
     media: tuple[Path, ...]
     transcript: Path | None
     groups: dict[str, str]
-    names: set[str] = field(default_factory=set)  # by which a table may call it, folded
+    names: set[str] = field(default_factory=set)  # that a table may use for it, in folded case
     annotators: set[str] = field(default_factory=set)
     accepted: dict[tuple[str, Span], bool] = field(default_factory=dict)  # by annotator and span
     problem: str = ""  # why it cannot be used
@@ -55,6 +61,17 @@ class Labelled:
     @property
     def marks(self) -> list[tuple[str, Span]]:
         return [mark for mark, accepted in self.accepted.items() if accepted]
+
+    @cached_property
+    def duration(self) -> Seconds:
+        """Its length, without measuring it. NaN if it cannot be read, which `load` reports."""
+        with suppress(InputError):
+            if self.media:
+                return open_recording(self.media, notes=Notes(log=False)).duration
+            words = self.transcript and read_transcript(self.transcript, notes=Notes(log=False))
+            if isinstance(words, Words):
+                return float(words.end.max(initial=0))
+        return nan
 
 
 def entries(root: PathLike, *, agreement: int | None = None) -> list[Entry]:
@@ -72,7 +89,7 @@ def load(labelled: Labelled, agreement: int, settings: Settings) -> Episode:
     audio = labelled.media[0] if len(labelled.media) == 1 else labelled.media or None
     episode = load_episode(audio, labelled.transcript, settings, cache=True)
     for _, (start, end) in labelled.marks:
-        if max(start - _SLACK, end - _LONG_SLACK) > episode.duration:
+        if is_past_end(np.array(start), np.array(end), episode.duration):
             raise InputError(
                 f"a peak is marked from {start:g} to {end:g} s, past its end at "
                 f"{episode.duration:.0f} s. Check that the recording is whole, and give times in "
@@ -102,14 +119,14 @@ def labelled_recordings(root: PathLike) -> list[Labelled]:
         return []
     tables.sort(key=_download_order)
     if manifests:
-        recordings = [each for path in manifests for each in _listed(path)]
+        recordings = [each for path in manifests for each in _read_manifest(path)]
     else:
-        recordings = _found(folder, [path for path in files if path not in tables])
-    only_verdicts = [_mark(path, recordings, folder) for path in tables]
+        recordings = _paired_recordings(folder, [path for path in files if path not in tables])
+    only_verdicts = [_read_labels(path, recordings, folder) for path in tables]
     used = [each for each in recordings if each.annotators or (each.media or manifests)]
-    if all(only_verdicts):  # nobody has listened to the others, so they are not peakless
-        if unheard := [each.id for each in used if not each.annotators]:
-            note(f"left out for lack of verdicts: {', '.join(unheard)}.")
+    if all(only_verdicts):  # a recording without verdicts was not heard, and may have peaks
+        if unjudged := [each.id for each in used if not each.annotators]:
+            note(f"left out for lack of verdicts: {', '.join(unjudged)}.")
         used = [each for each in used if each.annotators]
     return used
 
@@ -120,15 +137,16 @@ def _download_order(path: Path) -> int:
     return int(copy[1]) if copy else 0
 
 
-def _names(path: Path, folder: Path) -> set[str]:
+def _spellings(path: Path, folder: Path) -> set[str]:
+    """The ways in which a table may name a file."""
     relative = path.relative_to(folder) if path.is_relative_to(folder) else path
-    spellings = (relative.as_posix(), relative.with_suffix("").as_posix(), path.name, path.stem)
+    names = (relative.as_posix(), relative.with_suffix("").as_posix(), path.name, path.stem)
     as_number = re.sub(r"^0+(?=\d+$)", "", path.stem)  # a spreadsheet saves 007 as 7
-    return set(map(folded, (*spellings, as_number)))
+    return set(map(folded, (*names, as_number)))
 
 
-def _found(folder: Path, files: list[Path]) -> list[Labelled]:
-    """Each is known by its file's stem, or by its path where others share that."""
+def _paired_recordings(folder: Path, files: list[Path]) -> list[Labelled]:
+    """The recordings among the files. The id is the stem, or the path where stems repeat."""
     pairing = pair_files(files)
     sources = [(pair.media, pair.transcript, pair.media + pair.copies) for pair in pairing.pairs]
     sources += [((), path, (path,)) for path in pairing.unpaired]
@@ -140,18 +158,18 @@ def _found(folder: Path, files: list[Path]) -> list[Labelled]:
         relative = paths[0].relative_to(folder)
         shared = stems[relative.stem].count(bool(media)) > 1
         groups = {"folder": relative.parent.as_posix()}
-        names = {name for path in paths for name in _names(path, folder)}
+        names = {name for path in paths for name in _spellings(path, folder)}
         name = relative.as_posix() if shared else relative.stem
         recordings.append(Labelled(name, media, transcript, groups, names))
     return recordings
 
 
-def _listed(path: Path) -> list[Labelled]:
+def _read_manifest(path: Path) -> list[Labelled]:
     """The recordings in a manifest, whose paths count from its own folder."""
     rows = read_table(path, _MANIFEST_COLUMNS)
     if "audio" not in rows and "transcript" not in rows:
         raise mistake(path, None, "expected a column named audio or transcript.")
-    spellings: dict[str, str] = {}  # Ana and ana are one speaker, or she would be in two folds
+    spellings: dict[str, str] = {}  # Ana and ana are one speaker, and so in one fold
     groups = {
         name: [spellings.setdefault(folded(each), each) for each in rows.text(name)]
         for name in rows.columns
@@ -170,49 +188,62 @@ def _listed(path: Path) -> list[Labelled]:
         if name in recordings:
             raise rows.error(row, f"episode {quoted(name)} is listed twice. Name each differently.")
         own = {group: values[row] for group, values in groups.items()}
-        names = {folded(name), *_names(source, path.parent)}
+        names = {folded(name), *_spellings(source, path.parent)}
         recordings[name] = Labelled(name, (audio,) if audio else (), transcript, own, names)
     return list(recordings.values())
 
 
-def _mark(path: Path, recordings: list[Labelled], folder: Path) -> bool:
+def _read_labels(path: Path, recordings: list[Labelled], folder: Path) -> bool:
     """Add a table's rows to their recordings, and say whether they are verdicts."""
     rows = read_table(path, _LABEL_COLUMNS, required=["episode", "start", "end"])
     if "score" in rows and "reasons" in rows and "verdict" not in rows:
         problem = "these are peakfinder's own peaks. Add a column `verdict` (accept or reject)."
         raise mistake(path, None, problem)
+    judged = [row for row, cell in enumerate(rows.text("verdict")) if cell or "verdict" not in rows]
+    named = _named_recordings(rows, judged, recordings, path.parent.relative_to(folder))
+    times = mark_times(rows, lambda row: named[row].duration if row in named else nan, Notes())
+    starts, ends = (each.tolist() for each in times)
+    annotators, verdicts = rows.text("annotator"), rows.text("verdict")
+    has_annotators = any(annotators)
+    for row, recording in named.items():
+        span, annotator = Span(starts[row], ends[row]), annotators[row].casefold()
+        accepted = _VERDICTS.get(verdicts[row].lower() or "accept")
+        if accepted is None:
+            problem = f"the verdict {quoted(verdicts[row])} is neither accept nor reject."
+            raise rows.error(row, problem)
+        recording.annotators.add(annotator)
+        if isnan(span.start) and isnan(span.end):  # it was heard, and has no peak
+            continue
+        if not 0 <= span.start <= span.end:
+            raise rows.error(row, "a peak needs a start and an end, in that order, from 0 on.")
+        if has_annotators and not annotator:
+            raise rows.error(row, "the row names no annotator, though others do. Fill it in.")
+        recording.accepted[annotator, span] = accepted  # replaces an earlier verdict on the span
+    return "verdict" in rows
+
+
+def _named_recordings(
+    rows: Rows, chosen: list[int], recordings: list[Labelled], subfolder: Path
+) -> dict[int, Labelled]:
+    """The recording of each chosen row. A missing one is added, so that it is reported."""
     by_name = defaultdict(list)
     for each in recordings:
         for name in each.names:
             by_name[name].append(each)
-    here, signed = path.parent.relative_to(folder), any(rows.text("annotator"))
-    times = (rows.times(name, allow_empty=True).tolist() for name in ("start", "end"))
-    cells = zip(*map(rows.text, ("episode", "annotator", "verdict")), *times, strict=True)
-    for row, (name, annotator, verdict, start, end) in enumerate(cells):
-        if verdict and verdict.lower() not in _VERDICTS:
-            raise rows.error(row, f"the verdict {quoted(verdict)} is neither accept nor reject.")
-        if "verdict" in rows and not verdict:
-            continue
-        unmarked = start != start and end != end  # it was heard, and has no peak
-        if not (unmarked or 0 <= start <= end):
-            raise rows.error(row, "a peak needs a start and an end, in that order, from 0 on.")
-        if not name:
+    found, names = {}, rows.text("episode")
+    for row in chosen:
+        if not (name := names[row]):
             raise rows.error(row, "the row names no episode.")
-        if signed and not annotator and not unmarked:
-            raise rows.error(row, "the row names no annotator, though others do. Fill it in.")
         key = folded(name.replace("\\", "/"))
-        named = by_name.get(folded((here / key).as_posix())) or by_name[key]
-        named = [each for each in named if each.id == name] or named
-        named = [each for each in named if each.media] or named
-        if len(named) > 1:
-            problem = f"{quoted(name)} may be {named[0].id} or {named[1].id}. Write its path."
+        matches = by_name.get(folded((subfolder / key).as_posix())) or by_name[key]
+        matches = [each for each in matches if each.id == name] or matches
+        matches = [each for each in matches if each.media] or matches
+        if len(matches) > 1:
+            problem = f"{quoted(name)} may be {matches[0].id} or {matches[1].id}. Write its path."
             raise rows.error(row, problem)
-        if not named:
+        if not matches:
             problem = str(rows.error(row, f"no recording named {quoted(name)} was found."))
-            by_name[key] = named = [Labelled(name, (), None, {}, {key}, problem=problem)]
-            recordings += named
-        named[0].annotators.add(annotator.casefold())
-        if not unmarked:  # a later verdict on the same span replaces the earlier one
-            mark = annotator.casefold(), Span(start, end)
-            named[0].accepted[mark] = _VERDICTS[verdict.lower() or "accept"]
-    return "verdict" in rows
+            by_name[key] = matches = [Labelled(name, (), None, {}, {key}, problem=problem)]
+            recordings += matches
+        found[row] = matches[0]
+    return found

@@ -2,6 +2,8 @@
 
 import json
 import shlex
+import shutil
+from pathlib import Path
 
 import pytest
 import soundfile
@@ -9,6 +11,7 @@ import soundfile
 from peakfinder.errors import InputError
 from peakfinder.evaluation.corpora import open_corpus
 from peakfinder.evaluation.corpora.entries import loaded
+from peakfinder.evaluation.corpora.manifest import labelled_recordings
 
 CAPTIONS = "1\n00:00:01,000 --> 00:00:38,000\nIk vind het een prachtig schilderij, en jij ook.\n"
 
@@ -128,3 +131,20 @@ def test_marks_never_vanish_without_a_word(folder, caplog):
     assert truths("manifest", folder)["two"] == []
     assert "two has no peak that 2 annotators marked" in caplog.text
     assert "-three is left out: a peak is marked from 5 to 900 s" in caplog.text
+
+
+def test_verdicts_saved_by_the_report_of_release_0_1_0_are_read(sample, tmp_path):
+    released = Path(__file__).parents[2] / "released" / "verdicts" / "interview.verdicts.csv"
+    for path in (*sample, released):
+        shutil.copy(path, tmp_path)
+    (recording,) = labelled_recordings(tmp_path)
+    assert recording.accepted == {("", (83, 93)): True, ("", (24, 34)): False, ("", (54, 64)): True}
+    assert truths("manifest", tmp_path) == {"interview": [(54, 64), (83, 93)]}
+
+
+def test_label_times_are_checked_against_the_recording(folder):
+    (folder / "peaks.csv").write_text("episode,start,end\ntwo,0.25,0.32\n")
+    with pytest.raises(InputError, match=r"peaks.csv, line 2: the times '0.25' and '0.32' are amb"):
+        open_corpus("manifest", folder)
+    (folder / "peaks.csv").write_text("episode,start,end\ntwo,0.017361111,0.022222222\n")
+    assert truths("manifest", folder)["two"] == [(25, 32)]
