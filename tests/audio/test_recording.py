@@ -27,7 +27,7 @@ def test_excerpts_are_slices_in_the_order_asked_for(hundredths):
     ("name", "codec"), [("a.flac", "flac"), ("a.mp3", "libmp3lame"), ("a.m4a", "aac")]
 )
 def test_excerpts_of_compressed_stereo_are_16_khz_mono(tmp_path, name, codec):
-    path = write_media(tmp_path / name, [SOUND, SOUND], codec=codec, rate=44_100)
+    path = write_media(tmp_path / name, [SOUND, SOUND], codec=codec, rate=32_000)
     starts = [37, 1, 2, 22]
     excerpts = open_recording(path).excerpts((start, start + 2) for start in starts)
     for start, excerpt in zip(starts, excerpts, strict=True):
