@@ -13,7 +13,8 @@ import numpy as np
 from peakfinder.core import Seconds
 from peakfinder.errors import InputError, quoted
 from peakfinder.io.notes import Notes
-from peakfinder.io.tables.rows import NUMBER, Rows
+from peakfinder.io.tables.rows import Rows
+from peakfinder.io.times import clock
 
 Durations = Callable[[int], Seconds]  # the length of a row's recording, or NaN; may open it
 
@@ -23,7 +24,6 @@ _END_TOLERANCE: Seconds = 30.0
 # Peaks last about 10 s (Jochems et al. 2010, §4.1). Lengths outside this range are checked.
 _SHORT_MARK: Seconds = 1.0
 _LONG_MARK: Seconds = 180.0
-_TYPED_DECIMALS = 5  # a number with more was computed by a program
 _DAY: Seconds = 86_400.0
 
 
@@ -40,48 +40,44 @@ def mark_times(rows: Rows, duration_of: Durations, notes: Notes) -> tuple[np.nda
         return start, end  # the heading names the unit
     times = np.array([start, end])
     cells = np.array([rows.text("start"), rows.text("end")], object)
-    is_number = np.vectorize(lambda cell: bool(NUMBER.fullmatch(cell.replace(",", "."))))(cells)
-    has_hours = np.vectorize(lambda cell: cell.count(":") == 2)(cells)
+    in_days = rows.holds_day_fractions("start")
+    is_number = _matching(cells, r"[\d.,]+(?:[eE][-+]?\d+)?") & (not in_days)
+    has_hours = _matching(cells, r"\d+:\d+:.*").all(axis=0) | in_days
+    whole_minutes = times % 60 == 0 if in_days else _matching(cells, r".*:00\D*")
+    # The times if hours stand for minutes. From 24:00:00 on, `Rows.times` has assumed that already.
+    typed = np.where(_matching(cells, r"(?:2[4-9]|[3-9]\d|\d{3,}):.*"), times, times / 60)
     annotators = np.array(rows.text("annotator"), object)
     for annotator in dict.fromkeys(annotators):  # each may have their own way to write times
         own = (annotators == annotator) & np.isfinite(start + end)
-        for spelling, factors_of in ((is_number, _day_factors), (has_hours, _clock_factors)):
-            chosen = np.flatnonzero(own & spelling.all(axis=0))
-            if len(chosen) and (factors := factors_of(times[:, chosen])):
-                times[:, chosen] = _fitting_times(rows, chosen, times, factors, duration_of)
-                own[chosen] = False
-                notes.add(
-                    f"{rows.path}: a spreadsheet has changed its times, so "
-                    f"{quoted(cells[0, chosen[0]])} is read as {times[0, chosen[0]]:g} s."
-                )
+        chosen = np.flatnonzero(own & has_hours)
+        if len(chosen) and whole_minutes[:, chosen].all():
+            saved_length = 60 * np.median(typed[1, chosen] - typed[0, chosen])
+            if in_days and saved_length / _DAY * 60 >= _SHORT_MARK:  # decimal minutes, perhaps
+                raise _ambiguous(rows, chosen[0])
+            if in_days or saved_length >= _LONG_MARK:
+                _confirm_typed(rows, chosen, typed[:, chosen], duration_of, notes)
+                times[:, chosen] = typed[:, chosen]
         _refuse_minutes(rows, times, is_number & own, duration_of)
     return times[0], times[1]
 
 
-def _day_factors(times: np.ndarray) -> list[float]:
-    """If the numbers are fractions of a day: the factors to seconds, from 0:00:25 and from 0:25."""
-    length = np.median(times[1] - times[0])
-    if not 0 < length * 60 < _SHORT_MARK or (times.round(_TYPED_DECIMALS) == times).all():
-        return []
-    return [factor for factor in (_DAY, _DAY / 60) if length * factor >= _SHORT_MARK]
+def _matching(cells: np.ndarray, pattern: str) -> np.ndarray:
+    return np.vectorize(lambda cell: bool(re.fullmatch(pattern, cell)), otypes=[bool])(cells)
 
 
-def _clock_factors(times: np.ndarray) -> list[float]:
-    """If times such as 00:25:00 may have been typed as 0:25: the factors for both readings."""
-    whole_minutes = not (times % 60).any()
-    return [1.0, 1 / 60] if whole_minutes and np.median(times[1] - times[0]) >= _LONG_MARK else []
-
-
-def _fitting_times(
-    rows: Rows, chosen: np.ndarray, times: np.ndarray, factors: list[float], duration_of: Durations
-) -> np.ndarray:
-    """The chosen rows' times, under the only factor that keeps them inside their recordings."""
+def _confirm_typed(
+    rows: Rows, chosen: np.ndarray, typed: np.ndarray, duration_of: Durations, notes: Notes
+) -> None:
+    """Refuse unless the times fit their recordings as minutes and seconds, and not as hours."""
     durations = np.array([duration_of(row) for row in chosen.tolist()])
-    readings = ((times[:, chosen] * factor).round(1) for factor in factors)
-    fitting = [each for each in readings if not is_past_end(each[0], each[1], durations).any()]
-    if len(fitting) != 1:
+    start, end = typed
+    fits, fits_as_hours = (not is_past_end(start * k, end * k, durations).any() for k in (1, 60))
+    if fits_as_hours or not fits:
         raise _ambiguous(rows, chosen[0])
-    return fitting[0]
+    notes.add(
+        f"{rows.path}: a spreadsheet took its minutes and seconds for hours and minutes, so "
+        f"{quoted(rows.text('start')[chosen[0]])} is read as {clock(start[0])}."
+    )
 
 
 def _refuse_minutes(

@@ -25,13 +25,12 @@ from peakfinder.evaluation.corpora.label_times import is_past_end, mark_times
 from peakfinder.evaluation.truth import agreed_peaks
 from peakfinder.io.files import PathLike
 from peakfinder.io.notes import Notes, note
-from peakfinder.io.tables.reading import read_table
+from peakfinder.io.tables.reading import TABLE_SUFFIXES, read_table
 from peakfinder.io.tables.rows import Rows
 from peakfinder.settings import Settings
 from peakfinder.transcripts import read_transcript
 
-_LABELS = re.compile(r"(?:peaks(?: ?\(\d+\))?|.*verdicts.*)\.(?:[ct]sv|xlsx)")
-_MANIFEST = re.compile(r"manifest\.(?:[ct]sv|xlsx)")
+_LABELS = re.compile(r"peaks(?: ?\(\d+\))?|.*verdicts.*")  # the stems of tables of labels
 _EPISODE = ["id", "episode_id", "file", "filename", "recording", "name"]
 _LABEL_COLUMNS = {
     "episode": _EPISODE,
@@ -109,8 +108,9 @@ def labelled_recordings(root: PathLike) -> list[Labelled]:
     root = Path(root)
     folder = root.parent if root.is_file() else root
     files = list(visible_files(folder))
-    manifests = [path for path in files if _MANIFEST.fullmatch(folded(path.name))]
-    tables = [path for path in files if _LABELS.fullmatch(folded(path.name))]
+    tables = [path for path in files if path.suffix.lower() in TABLE_SUFFIXES]
+    manifests = [path for path in tables if folded(path.stem) == "manifest"]
+    tables = [path for path in tables if _LABELS.fullmatch(folded(path.stem))]
     if root.is_file() and root not in manifests:
         tables = [root]
     if not tables:

@@ -53,6 +53,10 @@ def test_times_with_one_possible_reading_get_it(lines, expected):
     assert read(lines) == expected
 
 
+def test_a_spreadsheet_that_changed_early_and_late_times_differently_is_undone():
+    assert read(["1:05:00;1:15:00", "25:30:00;25:40:00"], 1800) == [(65, 75), (1530, 1540)]
+
+
 def test_a_unit_in_the_heading_settles_it():
     assert read(["0.25;0.5"], header="start_s;end_s") == [(0.25, 0.5)]
     assert read(["0.25;0.5"], header="start_min;end_min") == [(15, 30)]
@@ -61,7 +65,7 @@ def test_a_unit_in_the_heading_settles_it():
 
 
 def test_each_annotator_may_write_times_differently():
-    lines = ["a;25;32", "a;55;63", "b;0.017361111;0.022222222"]
+    lines = ["a;25;32", "a;55;63", "b;00:25:00;00:32:00"]
     assert read(lines, header="annotator;start;end") == [(25, 32), (55, 63), (25, 32)]
 
 
