@@ -29,7 +29,8 @@ def load(path: Path) -> np.ndarray:
     return mono if rate == RATE_HZ else soxr.resample(mono, rate, RATE_HZ)
 
 
-def _files(folder: Path, pattern: str) -> list[Path]:
+def files(folder: Path, pattern: str) -> list[Path]:
+    """Return the files that match, in order, and stop if there are none."""
     paths = sorted(folder.glob(pattern))
     if not paths:
         raise SystemExit(f"{folder} has no {pattern}; recipes/network/README.md lists the data.")
@@ -37,7 +38,7 @@ def _files(folder: Path, pattern: str) -> list[Path]:
 
 
 def _librispeech(folder: Path) -> list[Clip]:
-    return [Clip(p, "libri-" + p.stem.split("-")[0]) for p in _files(folder, "**/*.flac")]
+    return [Clip(p, "libri-" + p.stem.split("-")[0]) for p in files(folder, "**/*.flac")]
 
 
 def librispeech_short(root: Path) -> list[Clip]:
@@ -52,36 +53,36 @@ def librispeech_long(root: Path) -> list[Clip]:
 
 def speechocean(root: Path) -> list[Clip]:
     """250 Mandarin speakers who read English; half are children."""
-    paths = _files(root / "speechocean762/WAVE", "*/*.WAV")
+    paths = files(root / "speechocean762/WAVE", "*/*.WAV")
     return [Clip(p, "ocean-" + p.parent.name) for p in paths]
 
 
 def arabic_commands(root: Path) -> list[Clip]:
     """30 speakers, one word a clip."""
-    paths = _files(root / "arabic-speech-commands-dataset/dataset", "*/*.wav")
+    paths = files(root / "arabic-speech-commands-dataset/dataset", "*/*.wav")
     return [Clip(p, "arabic-" + p.stem.split("_")[0]) for p in paths]
 
 
 def emogator(root: Path) -> list[Clip]:
     """Vocal bursts of 357 people. The emotion is the number of the prompt, 01 to 30."""
-    paths = _files(root / "EmoGator/data/mp3", "*.mp3")
+    paths = files(root / "EmoGator/data/mp3", "*.mp3")
     return [Clip(p, "gator-" + p.stem[:6], p.stem[7:9]) for p in paths]
 
 
 def emodb(root: Path) -> list[Clip]:
     """Ten German actors: W anger, F joy, A fear, E disgust, T sadness, L boredom, N neutral."""
-    return [Clip(p, "emodb-" + p.stem[:2], p.stem[5]) for p in _files(root / "emodb/wav", "*")]
+    return [Clip(p, "emodb-" + p.stem[:2], p.stem[5]) for p in files(root / "emodb/wav", "*")]
 
 
 def ased(root: Path) -> list[Clip]:
     """For evaluation only. Amharic: a anger, h joy, f fear, s sadness, n neutral."""
-    paths = _files(root / "ASED_V1", "*/*.wav")
+    paths = files(root / "ASED_V1", "*/*.wav")
     return [Clip(p, "ased-" + p.stem.split("-")[4], p.stem[0]) for p in paths]
 
 
 def baved(root: Path) -> list[Clip]:
     """For evaluation only. Arabic words at three intensities: 0 low, 1 neutral, 2 high."""
-    paths = _files(root / "Basic-Arabic-Vocal-Emotions-Dataset", "[0-6]/*.wav")
+    paths = files(root / "Basic-Arabic-Vocal-Emotions-Dataset", "[0-6]/*.wav")
     return [Clip(p, "baved-" + p.stem.split("-")[0], p.stem.split("-")[4]) for p in paths]
 
 
