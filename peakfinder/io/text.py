@@ -1,13 +1,26 @@
 """Files as text or JSON, however they were saved."""
 
 import json
+import re
 import unicodedata
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from typing import Any
 
 from peakfinder.core.limits import MAX_TEXT_BYTES
 from peakfinder.errors import mistake
 from peakfinder.io.files import PathLike, existing_file
 from peakfinder.io.notes import Notes
+
+# What Windows, macOS and subtitle editors save. With its rarer encodings too, chardet misreads more
+# Western files (benchmarks/code_pages.py).
+_ENCODINGS = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874"),
+    *("mac-roman", "iso8859-2", "koi8-r", "gb18030", "big5hkscs", "cp932", "euc-jp", "cp949"),
+)
+# Added to chardet's confidence in Windows-1252, for files with too few letters outside ASCII to
+# tell. Chosen on the benchmark's first half.
+_WESTERN_PRIOR = 0.01
 
 
 def read_bytes(path: PathLike) -> bytes:
@@ -23,23 +36,50 @@ def read_bytes(path: PathLike) -> bytes:
 
 
 def decode(data: bytes, path: PathLike, *, notes: Notes | None = None) -> str:
-    """Unicode or Windows-1252 bytes as text, with composed accents and "\\n" for line ends."""
-    from charset_normalizer import from_bytes
+    """Bytes in any usual encoding as normalised text. A note names one that is not Unicode."""
+    notes = Notes() if notes is None else notes
+    # No detector takes a file with one bad byte for UTF-8, so valid characters must only be in the
+    # majority. UTF-16 may be valid UTF-8 too, but has null bytes.
+    text = data.decode("utf-8-sig", "surrogateescape")
+    stray = 0 if text.isascii() else len(data) - len(data.decode("utf-8", "ignore").encode())
+    if "\0" in text.rstrip("\0") or (stray and 2 * stray > _count_non_ascii(text)):
+        encoding = _detect_encoding(data, path)
+        if not encoding.lower().startswith(("utf", "ascii")):
+            notes.add(
+                f"{path}: its encoding is not Unicode, and was read as {encoding}. If letters "
+                "look wrong, save it as UTF-8."
+            )
+        return normalised(data.decode(encoding, "replace"))
+    if stray:
+        notes.add(f"{path}: {stray} byte(s) are not UTF-8, and were read as Windows-1252.")
+        text = re.sub(
+            "[\udc80-\udcff]+",
+            lambda match: match[0].encode("utf-8", "surrogateescape").decode("cp1252", "ignore"),
+            text,
+        )
+    return normalised(text)
 
-    # With a sample of one character, the first encoding that fits all the bytes wins. Judged by
-    # how they look, short files and emoji come out in the wrong alphabet.
-    match = from_bytes(
-        data,
-        cp_isolation=["utf_8", "utf_16", "utf_32", "cp1252"],
-        steps=1,
-        chunk_size=1,
-        threshold=10,
-        preemptive_behaviour=False,
-    ).best()
-    if match is None:
-        problem = "is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8 text or CSV."
-        raise mistake(path, None, problem)
-    return normalised(str(match))
+
+def _count_non_ascii(text: str) -> int:
+    return len(text) - len(text.encode("ascii", "ignore"))
+
+
+def _detect_encoding(data: bytes, path: PathLike) -> str:
+    import chardet
+
+    # Times and repeated keys would outweigh the speech, so chardet gets each of the file's words
+    # once. UTF-16 cannot be split byte by byte.
+    is_wide = b"\0" in data or data.startswith((BOM_UTF16_LE, BOM_UTF16_BE))
+    words = data if is_wide else b" ".join(dict.fromkeys(re.split(rb"[\x01-\x3f]+", data)))
+    found = max(
+        chardet.detect_all(
+            words, ignore_threshold=True, max_bytes=len(words), include_encodings=_ENCODINGS
+        ),
+        key=lambda each: each["confidence"] + _WESTERN_PRIOR * (each["encoding"] == "Windows-1252"),
+    )
+    if found["encoding"] is None:
+        raise mistake(path, None, "is not text in any usual encoding. Save it as UTF-8 or CSV.")
+    return found["encoding"]
 
 
 def normalised(text: str) -> str:

@@ -2,6 +2,7 @@ import pytest
 
 from peakfinder.errors import InputError
 from peakfinder.io import text
+from peakfinder.io.notes import Notes
 
 WESTERN = ["é", "café", "it’s", "José said “hello” – fine…", "Grüße aus Köln", "Søren, £5 €6"]
 
@@ -16,6 +17,48 @@ def test_western_text_in_every_encoding(encoding, frame):
 @pytest.mark.parametrize("words", ["😂😂😂 ♪♪", "Ã©", "Привет", "今天天气很好", "charset=cp1252 é"])
 def test_valid_utf8_is_always_utf8(words):
     assert text.decode(words.encode(), "a.txt") == words
+
+
+def cue(words):
+    return f"1\n00:00:01,000 --> 00:00:04,000\n{words}\n"
+
+
+@pytest.mark.parametrize(
+    ("words", "encoding", "name"),
+    [
+        ("Wczoraj było świetnie, dziękuję za pomoc.", "cp1250", "1250"),
+        ("Příliš dlouho jsme čekali, než přišel.", "cp1250", "1250"),
+        ("Вчера мы очень долго ждали поезда.", "cp1251", "1251"),
+        ("J’étais très fâchée, ça c’est sûr.", "mac_roman", "MacRoman"),
+        ("我们昨天等了很久，真的太生气了。", "gbk", "GB18030"),
+        ("Schöne Grüße, sagte sie.", "cp1252", "1252"),
+    ],
+)
+def test_a_code_page_is_read_and_named(words, encoding, name):
+    assert text.decode(cue(words).encode(encoding), "a.srt", notes=(notes := Notes())) == cue(words)
+    assert name in "".join(notes)
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("words", ["Go on.", "Où ça?", "Вчера мы ждали.", "我们等了很久。"])
+def test_unicode_needs_no_mark_and_gets_no_note(words, encoding):
+    assert text.decode(cue(words).encode(encoding), "a.srt", notes=(notes := Notes())) == cue(words)
+    assert not list(notes)
+
+
+@pytest.mark.parametrize("words", ["café", "Вчера мы ждали.", "我们等了很久。"])
+def test_a_stray_byte_spoils_nothing_else(words):
+    content = words.encode() + b" It\x92s late."
+    assert text.decode(content, "a.txt", notes=(notes := Notes())) == words + " It’s late."
+    assert "1 byte(s) are not UTF-8" in "".join(notes)
+
+
+@pytest.mark.parametrize(
+    ("words", "encoding"), [("Un café, José?", "cp1252"), ("Вчера мы долго ждали.", "cp1251")]
+)
+def test_the_whole_file_counts(words, encoding):
+    whole = cue("It was late.") * 20_000 + cue(words)
+    assert text.decode(whole.encode(encoding), "a.srt")[-60:] == whole[-60:]
 
 
 def test_line_ends_and_accents_have_one_form():
