@@ -15,7 +15,7 @@ lexicon = click.option(
     "--lexicon",
     default="whissell",
     show_default=True,
-    help="Word ratings. recipes/whissell.py fetches Whissell's; en and nl are peakfinder's own.",
+    help="Word ratings: en, nl, or whissell, which recipes/lexicon/whissell.py fetches.",
 )
 
 

@@ -2,13 +2,15 @@
 
 Importing numba and loading from its own cache takes as long as measuring half an hour of audio. So
 we keep each kernel's machine code, and link it with llvmlite, numba's back end, which loads in a
-tenth of that time. A kernel takes C-contiguous arrays and numbers, and allocates nothing.
+tenth of that time. A kernel takes C-contiguous arrays and numbers, and neither allocates nor
+raises. Its constants must be defined in its own file, whose hash is part of the cache key.
 """
 
 import ctypes
-import os
+import hashlib
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import cache, wraps
 from pathlib import Path
 from typing import Any
@@ -17,37 +19,40 @@ import llvmlite
 import llvmlite.binding as llvm
 import numpy as np
 
-from peakfinder.io.cache import cached
+from peakfinder.errors import InputError
 from peakfinder.io.files import cache_folder, content_hash
 from peakfinder.io.notes import logger
+from peakfinder.io.output import replacing
 
 Kernel = Callable[..., None]
 Signature = tuple[tuple[str, int], ...]  # each argument's dtype and dimensions
 
-_ENTRY = "kernel"
+_FORMAT = 2  # of a cache file; raise it when the layout or the calling convention changes
+_ENTRY_POINT = "kernel"
+_CHECKSUM_BYTES = hashlib.sha256().digest_size
 _lock = threading.Lock()  # LLVM's global context is not thread-safe
-_linked: dict[tuple[Kernel, Signature], Kernel] = {}
 
 
 def compiled(function: Kernel) -> Kernel:
     """Run `function` as machine code, without the GIL."""
+    linked: dict[Signature, Kernel] = {}
 
     @wraps(function)
     def call(*arguments: np.ndarray | float) -> None:
-        signature, values = [], []
+        types, values = [], []
         for each in arguments:
             if isinstance(each, np.ndarray):
                 assert each.flags.c_contiguous
-                signature.append((each.dtype.str, each.ndim))
+                types.append((each.dtype.str, each.ndim))
                 values += [each.ctypes.data, *each.shape]
             else:
-                signature.append(("i8" if isinstance(each, int) else "f8", 0))
+                types.append(("i8" if isinstance(each, int) else "f8", 0))
                 values.append(each)
-        key = function, tuple(signature)
+        signature = tuple(types)
         with _lock:
-            if key not in _linked:
-                _linked[key] = _link(*key)
-        _linked[key](*values)
+            if signature not in linked:
+                linked[signature] = _link(_object_code(function, signature), signature)
+        linked[signature](*values)
 
     return call
 
@@ -65,27 +70,50 @@ def _machine() -> Any:
     return llvm.Target.from_triple(triple).create_target_machine(cpu, features, opt=3, jit=True)
 
 
-def _link(function: Kernel, signature: Signature) -> Kernel:
+def _object_code(function: Kernel, signature: Signature) -> bytes:
+    """The kernel's object file, from the cache or else compiled now.
+
+    Wrong code would crash the process, so a cache file starts with a checksum of key and code.
+    """
     source = Path(function.__code__.co_filename)
-    # Like Python's own compiled files, these stay beside their source where they can.
-    folder = source.with_name("__pycache__")
-    if not os.access(source.parent, os.W_OK):
-        folder = cache_folder("kernels")
-    key = content_hash(source), function.__name__, signature, _processor(), llvmlite.__version__
-    code = cached(folder, key, lambda: {"code": np.frombuffer(_compile(function, signature), "u1")})
+    versions = _FORMAT, llvmlite.__version__, content_hash(source)
+    key = repr((versions, function.__name__, signature, _processor())).encode()
+    name = f"{hashlib.sha256(key).hexdigest()[:32]}.kernel"
+    for folder in _cache_folders(source):
+        with suppress(OSError):
+            stored = (folder / name).read_bytes()
+            code = stored[_CHECKSUM_BYTES:]
+            if stored[:_CHECKSUM_BYTES] == hashlib.sha256(key + code).digest():
+                return code
+    code = _compile(function, signature)
+    # Only trying tells whether a folder can be written: on Windows, os.access says that all can.
+    for folder in _cache_folders(source):
+        with suppress(OSError, InputError):
+            folder.parent.mkdir(0o700, parents=True, exist_ok=True)
+            folder.mkdir(exist_ok=True)
+            with replacing(folder / name) as draft:
+                draft.write_bytes(hashlib.sha256(key + code).digest() + code)
+            break
+    return code
+
+
+def _cache_folders(source: Path) -> Iterator[Path]:
+    """Beside the source, like Python's own compiled files, and then in the user's cache."""
+    yield source.with_name("__pycache__")
+    yield cache_folder("kernels")
+
+
+def _link(code: bytes, signature: Signature) -> Kernel:
     engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _machine())
-    engine.add_object_file(llvm.ObjectFileRef.from_data(code["code"].tobytes()))
+    engine.add_object_file(llvm.ObjectFileRef.from_data(code))
     engine.finalize_object()
-    address = engine.get_function_address(_ENTRY)
+    address = engine.get_function_address(_ENTRY_POINT)
     engine.detach()  # the code must outlive this function
     types: list[Any] = []
     for dtype, ndim in signature:
-        types += [ctypes.c_void_p, *[ctypes.c_int64] * ndim] if ndim else [_number(dtype)]
+        number = ctypes.c_int64 if dtype == "i8" else ctypes.c_double
+        types += [ctypes.c_void_p, *[ctypes.c_int64] * ndim] if ndim else [number]
     return ctypes.CFUNCTYPE(None, *types)(address)
-
-
-def _number(dtype: str) -> Any:
-    return ctypes.c_int64 if dtype == "i8" else ctypes.c_double
 
 
 def _compile(function: Kernel, signature: Signature) -> bytes:
@@ -105,9 +133,9 @@ def _compile(function: Kernel, signature: Signature) -> bytes:
     native = numba.cfunc(numba.void(*types), fastmath=True, error_model="numpy")(entry)
 
     module, machine = llvm.parse_assembly(native.inspect_llvm()), _machine()
-    module.get_function(native.native_name).name = _ENTRY
+    module.get_function(native.native_name).name = _ENTRY_POINT
     for each in (*module.functions, *module.global_variables):
-        if not each.is_declaration and each.name != _ENTRY and not each.name.startswith("llvm."):
+        if not (each.is_declaration or each.name == _ENTRY_POINT or each.name.startswith("llvm.")):
             each.linkage = "internal"
     # With all else internal, what is left of numba's run time is unused, and is dropped.
     tuning = llvm.create_pipeline_tuning_options(speed_level=1)

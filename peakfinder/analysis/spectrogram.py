@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from peakfinder.analysis.compiler import compiled
-from peakfinder.audio.source import as_float
+from peakfinder.audio.reader import as_float
 from peakfinder.core import Seconds, decibels, energy
 
 # The shipped networks were trained on these; a change needs new networks.
@@ -26,7 +26,6 @@ HOP_SAMPLES = RATE_HZ // FRAME_RATE_HZ
 MARGIN_SAMPLES = (WINDOW_SAMPLES - HOP_SAMPLES) // 2  # of a window, on each side of its hop
 BANDS = 64
 LOWEST_HZ, HIGHEST_HZ = 50, 7000
-BAND_EDGES_HZ = np.geomspace(700 + LOWEST_HZ, 700 + HIGHEST_HZ, BANDS + 2) - 700  # HTK mels
 BIN_HZ = np.arange(WINDOW_SAMPLES // 2 + 1) * (RATE_HZ / WINDOW_SAMPLES)
 WINDOW = np.hanning(WINDOW_SAMPLES + 1)[:-1].astype(np.float32)  # periodic Hann
 POWER_SCALE = float(2 / (WINDOW_SAMPLES * np.square(WINDOW).sum()))
@@ -42,12 +41,24 @@ _MAX_PHASES = 1024  # of the resampling filter; exact for every usual rate, else
 _TAP_MULTIPLE = 64  # so that a dot product has no slow remainder
 
 
+def mel_band_edges(lowest_hz: float, highest_hz: float, bands: int) -> np.ndarray:
+    """The corners of overlapping bands, in Hz, evenly spaced on HTK's mel scale."""
+    return np.geomspace(700 + lowest_hz, 700 + highest_hz, bands + 2) - 700
+
+
+def triangular_bands(edges_hz: np.ndarray, frequencies_hz: np.ndarray) -> np.ndarray:
+    """Each band's weight at each frequency, of shape (bands, frequencies)."""
+    corners = np.lib.stride_tricks.sliding_window_view(edges_hz, 3)
+    return np.array([np.interp(frequencies_hz, each, [0, 1, 0]) for each in corners])
+
+
+BAND_EDGES_HZ = mel_band_edges(LOWEST_HZ, HIGHEST_HZ, BANDS)
+
+
 @cache
 def mel_filters() -> np.ndarray:
     """The triangular bands, of shape (bins, bands)."""
-    corners = np.lib.stride_tricks.sliding_window_view(BAND_EDGES_HZ, 3)
-    bands = [np.interp(BIN_HZ, edges, [0, 1, 0]) for edges in corners]
-    return np.stack(bands, axis=1).astype(np.float32)
+    return triangular_bands(BAND_EDGES_HZ, BIN_HZ).T.astype(np.float32, order="C")
 
 
 class SpectrogramBuilder:

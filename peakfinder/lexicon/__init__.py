@@ -43,10 +43,10 @@ def rate_words(
     if chosen := choose_lexicon(lexicon, language, notes):
         valence, arousal = np.array([chosen.rate(word) for word in spellings])[rows].T
     if listed := pronouns(language, notes=notes):
-        pronoun = np.array([_holds_pronoun(word, listed) for word in spellings], float)[rows]
+        pronoun = np.array([_contains_pronoun(word, listed) for word in spellings], float)[rows]
     return replace(words, valence=valence, arousal=arousal, pronoun=pronoun, language=language)
 
 
-def _holds_pronoun(word: str, listed: frozenset[str]) -> bool:
+def _contains_pronoun(word: str, listed: frozenset[str]) -> bool:
     """A contraction counts by what precedes its apostrophe, as in "you're"."""
     return any(each in listed or each.partition("'")[0] in listed for each in pieces(word))

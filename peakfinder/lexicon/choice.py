@@ -14,19 +14,19 @@ WHISSELL = "whissell"
 _UNRATED = "so affect_intensity is empty and the words' affect does not count in ranking."
 
 
-def _installed(name: str) -> Path | None:
+def _user_table(name: str) -> Path | None:
     """The user's own table of this name, in the data folder."""
     paths = (data_folder() / f"{name}{suffix}" for suffix in (".tsv", ".csv"))
     return next(filter(Path.is_file, paths), None)
 
 
 def has_lexicon(language: str) -> bool:
-    """Whether we or the user have ratings for the language."""
-    return language in shipped_languages() or _installed(language) is not None
+    """Whether a shipped lexicon or one in the data folder rates the language."""
+    return language in shipped_languages() or _user_table(language) is not None
 
 
 def load_lexicon(lexicon: PathLike, *, notes: Notes | None = None) -> Lexicon:
-    """One of ours by its language, one in the data folder by its name, or a file."""
+    """A shipped lexicon by its language, one in the data folder by its name, or any file."""
     given = os.fspath(lexicon)
     name = given.lower()
     if name in shipped_languages():
@@ -35,12 +35,12 @@ def load_lexicon(lexicon: PathLike, *, notes: Notes | None = None) -> Lexicon:
 
     if Path(given).is_file() or not re.fullmatch(r"[\w-]+", name):
         return read_lexicon(given, notes=notes)
-    if path := _installed(given) or _installed(name):
+    if path := _user_table(given) or _user_table(name):
         return read_lexicon(path, notes=notes)
     if name == WHISSELL:
         raise InputError(
             f"--lexicon {WHISSELL}: Whissell's dictionary may not be bundled, and is not in "
-            f"{data_folder()}. In your copy of peakfinder, run: python recipes/whissell.py "
+            f"{data_folder()}. In your copy of peakfinder, run: python recipes/lexicon/whissell.py "
             "(or give the path of your own copy to --lexicon)."
         )
     raise InputError(
@@ -62,7 +62,7 @@ def choose_lexicon(lexicon: PathLike | None, language: str | None, notes: Notes)
         problem = "the transcript's language could not be told from its words"
     elif language in shipped_languages():
         return shipped_lexicon(language)
-    elif path := _installed(language):
+    elif path := _user_table(language):
         return load_lexicon(path, notes=notes)
     else:
         problem = f'there is no lexicon for the transcript\'s language, "{language}"'
@@ -73,13 +73,13 @@ def choose_lexicon(lexicon: PathLike | None, language: str | None, notes: Notes)
 
 
 def pronouns(language: str | None, *, notes: Notes | None = None) -> frozenset[str] | None:
-    """The language's first and second person pronouns, where we or the user have listed them."""
+    """The language's first and second person pronouns: shipped, or from the data folder."""
     if language in shipped_languages():
         text = (SHIPPED / "pronouns" / f"{language}.txt").read_text("utf-8")
     elif language and (path := data_folder() / "pronouns" / f"{language}.txt").is_file():
         from peakfinder.io.text import read_text
 
-        text = read_text(path)
+        text = read_text(path, notes=notes)
     else:
         return None
     return frozenset(map(plain, text.split()))

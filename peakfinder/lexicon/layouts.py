@@ -7,8 +7,7 @@ import numpy as np
 from peakfinder.errors import mistake, quoted
 from peakfinder.io.files import PathLike
 from peakfinder.io.notes import Notes
-from peakfinder.io.tables.reading import Rows, parse_table
-from peakfinder.io.text import read_text
+from peakfinder.io.tables.reading import Rows, parse_table, read_table_text
 from peakfinder.lexicon.ratings import Lexicon
 from peakfinder.lexicon.spelling import plain
 
@@ -17,19 +16,20 @@ _COLUMNS = {
     "valence": ["pleasantness", "pleas", "V.Mean.Sum", "VAL", "All M V"],
     "arousal": ["activation", "activ", "A.Mean.Sum", "AROU", "All M A"],
 }
-_WHISSELL, _NRC, _NINE_POINT, _MOORS, _OURS = (1, 3), (0, 1), (1, 9), (1, 7), (-1, 1)
-_TOP = 4096  # characters that hold any title and header
+# The lowest and the highest rating of each published scale.
+_WHISSELL, _NRC, _NINE_POINT, _MOORS, _SIGNED = (1, 3), (0, 1), (1, 9), (1, 7), (-1, 1)
+_HEADER_CHARACTERS = 4096  # characters; enough for any title and header
 _NUMBER = r"([-+]?\d+(?:\.\d+)?)"
 _STATED_SCALE = re.compile(rf"(?im)^\W*scale[:= ]+{_NUMBER} ?(?:to|-|–|\.\.) ?{_NUMBER}\W*$")
 _STATISTICS_ROW = re.compile(r"(?m)^(?:[^\w\n]+(?:M|SD|N))+[^\w\n]*$")
 _SENSE = re.compile(r" ?\([^()]*\)$")
-_ASK = 'Put a first line such as "scale: 1 to 9" or "scale: -1 to 1" above the table.'
+_STATE_THE_SCALE = 'Put a first line such as "scale: 1 to 9" or "scale: -1 to 1" above the table.'
 
 
 def read_lexicon(path: PathLike, *, notes: Notes | None = None) -> Lexicon:
     """Read Whissell's, Warriner's, NRC's, Glasgow's or Moors's layout, or word,valence,arousal."""
-    text = read_text(path)
-    top = text[:_TOP]
+    text = read_table_text(path, _COLUMNS, required=list(_COLUMNS), notes=notes)
+    top = text[:_HEADER_CHARACTERS]
     stated = _STATED_SCALE.search(top.replace("\N{MINUS SIGN}", "-"))
     if stated:
         top = top[: stated.start()] + top[stated.end() :]
@@ -37,17 +37,23 @@ def read_lexicon(path: PathLike, *, notes: Notes | None = None) -> Lexicon:
     for dimension in "VA":  # Moors et al. repeat each heading for women and for men
         top = re.sub(rf"(?i)\bM[ ._]{dimension}\b", f"All M {dimension}", top, count=1)
     rows = parse_table(
-        top + text[_TOP:], path, _COLUMNS, required=list(_COLUMNS), headerless=_without_header
+        top + text[_HEADER_CHARACTERS:],
+        path,
+        _COLUMNS,
+        required=list(_COLUMNS),
+        headerless=_without_header,
     )
     ratings = np.column_stack([rows.numbers("valence"), rows.numbers("arousal")])
     low, high = map(float, stated.groups()) if stated else _scale(rows, ratings)
     if low >= high:
-        raise mistake(path, None, f"the scale must rise, not run from {low:g} to {high:g}. {_ASK}")
+        raise mistake(
+            path, None, f"the scale must rise, not run from {low:g} to {high:g}. {_STATE_THE_SCALE}"
+        )
     if (low, high) == _WHISSELL:
         ratings[~ratings.any(axis=1)] = np.nan  # her file gives zeros for a word that nobody rated
     for row, column in np.argwhere((ratings < low) | (ratings > high))[:1]:
         problem = f"{ratings[row, column]:g} lies outside the scale of {low:g} to {high:g}."
-        raise rows.error(row, f"{problem} Correct it, or state the scale. {_ASK}")
+        raise rows.error(row, f"{problem} Correct it, or state the scale. {_STATE_THE_SCALE}")
     return _by_spelling(rows, (2 * ratings - low - high) / (high - low))
 
 
@@ -80,8 +86,8 @@ def _scale(rows: Rows, ratings: np.ndarray) -> tuple[float, float]:
         return _NINE_POINT
     if heading == "allmv":
         return _MOORS
-    if mostly(_OURS) and ratings.min() < 0:  # also the second version of NRC-VAD
-        return _OURS
+    if mostly(_SIGNED) and ratings.min() < 0:  # also the second version of NRC-VAD
+        return _SIGNED
     if mostly(_NRC) and "dominance" in rows and rows.headings["word"].lower() == "word":
         return _NRC
     lowest, highest = ratings.argmin(), ratings.argmax()
@@ -89,11 +95,11 @@ def _scale(rows: Rows, ratings: np.ndarray) -> tuple[float, float]:
         f"the ratings run from {ratings.min():g} (line {rows.lines[lowest // 2]}) to "
         f"{ratings.max():g} (line {rows.lines[highest // 2]}), which does not tell their scale."
     )
-    raise mistake(rows.path, None, f"{problem} {_ASK}")
+    raise mistake(rows.path, None, f"{problem} {_STATE_THE_SCALE}")
 
 
 def _by_spelling(rows: Rows, ratings: np.ndarray) -> Lexicon:
-    """Entries of one spelling are averaged. Senses, as in "bank (river)", yield to a bare entry."""
+    """Average the entries of one spelling. A sense, "bank (river)", counts only without "bank"."""
     entries = rows.text("word")
     if "" in entries:
         heading = quoted(rows.headings.get("word", "word"))
@@ -102,9 +108,9 @@ def _by_spelling(rows: Rows, ratings: np.ndarray) -> Lexicon:
     index: dict[str, int] = {}
     stems = (_SENSE.sub("", entry) or entry if entry[-1] == ")" else entry for entry in entries)
     spelling = np.array([index.setdefault(plain(stem), len(index)) for stem in stems])
-    counts = ~sense | (np.bincount(spelling, ~sense)[spelling] == 0)
+    counted = ~sense | (np.bincount(spelling, ~sense)[spelling] == 0)
     valence, arousal = (
-        (np.bincount(spelling, column * counts) / np.bincount(spelling, counts)).tolist()
+        (np.bincount(spelling, column * counted) / np.bincount(spelling, counted)).tolist()
         for column in ratings.T
     )
     return Lexicon(index, valence, arousal)

@@ -18,7 +18,7 @@ _CLITIC = re.compile(r"'(?:s|d|ll|re|ve)$")
 
 @dataclass(frozen=True, eq=False)
 class Lexicon:
-    """Valence and arousal from -1 to 1. A cell may stay text until its word is looked up."""
+    """Valence and arousal from -1 to 1. For speed, they may be text until looked up."""
 
     rows: Mapping[str, int]  # by plain spelling
     valence: Sequence[float | str]
@@ -39,7 +39,7 @@ class Lexicon:
         return sum(valence) / len(rated), sum(arousal) / len(rated)
 
     def fingerprint(self) -> str:
-        """The same for the same ratings, however their file was saved."""
+        """A hash of the ratings, which does not depend on their file's layout."""
         entries = ("{} {:.4f} {:.4f}".format(word, *self.rate(word)) for word in sorted(self.rows))
         return hashlib.sha256("\n".join(entries).encode()).hexdigest()[:16]
 
@@ -52,7 +52,7 @@ def shipped_languages() -> tuple[str, ...]:
 
 @cache
 def shipped_lexicon(language: str) -> Lexicon:
-    """Our own file needs no checks: the recipe wrote it in plain spelling, commonest word first."""
+    """Read without checks: the recipe wrote the file in plain spelling, commonest word first."""
     cells = (SHIPPED / f"{language}.tsv").read_text("utf-8").split()
     words = cells[3::3]
     return Lexicon(dict(zip(words, range(len(words)), strict=True)), cells[4::3], cells[5::3])

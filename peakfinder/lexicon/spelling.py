@@ -1,4 +1,4 @@
-"""One spelling for a word, however it was typed."""
+"""A word's plain spelling, under which it is looked up however it was typed."""
 
 import re
 import unicodedata

@@ -12,6 +12,7 @@ from peakfinder.analysis.prosody import blocks
 from peakfinder.analysis.spectrogram import SpectrogramBuilder
 from peakfinder.audio import open_recording
 from peakfinder.settings import Settings
+from tests.analysis.prosody.engines import ENGINES
 from tests.voices import syllables
 
 RATE = 16_000
@@ -43,7 +44,7 @@ def speech(sample):
     return soxr.resample(samples[3 * rate : 25 * rate], rate, RATE)[:-77]
 
 
-@pytest.mark.parametrize("engine", ["fast", "praat"])
+@pytest.mark.parametrize("engine", ENGINES)
 def test_it_agrees_with_librosa(speech, engine):
     ours = spectrogram(speech, engine=engine)
     assert (ours.dtype, ours.shape) == (np.float16, (len(speech) // 320, 64))

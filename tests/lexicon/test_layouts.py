@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+import xlwt
 
 from peakfinder.errors import InputError
 from peakfinder.lexicon.layouts import read_lexicon
@@ -55,9 +56,22 @@ def test_every_layout_comes_to_one_scale(tmp_path, layout):
         ("scale: 5 to 1\nword,valence,arousal\njoy,2,1\n", "must rise"),
     ],
 )
-def test_doubts_and_mistakes_are_named(tmp_path, text, message):
+def test_an_unclear_scale_and_mistakes_are_named(tmp_path, text, message):
     with pytest.raises(InputError, match=f"norms.csv.*{message}"):
         read(tmp_path, text)
+
+
+@pytest.mark.parametrize("layout", ["whissell", "warriner", "glasgow", "stated"])
+def test_a_workbook_reads_like_its_csv(tmp_path, layout):
+    book = xlwt.Workbook()
+    book.add_sheet("About").write(0, 0, "Made-up ratings")
+    sheet = book.add_sheet("Norms")
+    for row, line in enumerate(LAYOUTS[layout].splitlines()):
+        for column, cell in enumerate(line.split(",")):
+            sheet.write(row, column, float(cell) if cell[:1].isdigit() else cell)
+    book.save(tmp_path / "norms.xls")
+    lexicon = read_lexicon(tmp_path / "norms.xls")
+    assert (*lexicon.rate("joy"), *lexicon.rate("gloom")) == pytest.approx((0.5, 1, -1, -0.5))
 
 
 def test_the_glasgow_norms(unpacked):

@@ -9,8 +9,8 @@ from sklearn.linear_model import Ridge
 
 from peakfinder.errors import InputError
 from peakfinder.io.files import content_hash
-from recipes import whissell
-from recipes.lexicon_fitting import fit_words
+from recipes.lexicon import whissell
+from recipes.lexicon.fitting import fit_words
 
 
 def test_the_solver_agrees_with_ridge_regression():

@@ -1,10 +1,12 @@
 """Pitch, intensity and syllable nuclei in frames of 10 ms, in one pass over the audio."""
 
+from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from peakfinder.core import FRAMES_PER_SECOND, Contours
+from peakfinder.errors import InputError
 from peakfinder.settings import Settings
 
 if TYPE_CHECKING:
@@ -34,12 +36,18 @@ def _measure(
 ) -> tuple[Contours, ...]:
     from peakfinder.analysis.prosody.engine import stream_contours
 
+    if settings.engine == "praat" and not find_spec("parselmouth"):
+        raise InputError(
+            "--engine praat needs Parselmouth, which is not installed: it has no wheel for some "
+            "platforms, such as Linux on Arm. Leave the option out to use the fast engine, or "
+            "build it with a C++ compiler: pip install praat-parselmouth"
+        )
     contours: list[Contours] = []
     for stream in recording.streams:
         tracks = list(stream_contours(recording, stream, settings, spectrogram))
         if settings.engine == "praat":
-            from peakfinder.analysis.prosody.praat import remeasured
+            from peakfinder.analysis.prosody.praat import measure_with_praat
 
-            tracks = list(remeasured(recording.name, stream, tracks))
+            tracks = list(measure_with_praat(recording.name, stream, tracks))
         contours += tracks
     return tuple(contours)

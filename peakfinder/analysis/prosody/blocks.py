@@ -25,25 +25,27 @@ def _blocks(
 
     Beyond the recording's ends its first and last samples repeat.
     """
-    reached = max(analyser.samples_for(first, first)[0], 0)
-    source = stream.read(reached, None)
-    held: list[tuple[int, np.ndarray]] = []  # pieces, each with the position of its first sample
+    samples_read = max(analyser.samples_for(first, first)[0], 0)
+    source = stream.read(samples_read, None)
+    buffered: list[tuple[int, np.ndarray]] = []  # (position of the first sample, samples)
     for frame in count(first, size) if stop is None else range(first, stop, size):
         last = frame + size if stop is None else min(frame + size, stop)
         start, end = analyser.samples_for(frame, last)
-        while reached < end and (piece := next(source, None)) is not None:
-            held.append((reached, piece))
-            reached += piece.shape[1]
-        last = min(last, -(-reached // stream.rate) * FRAMES_PER_SECOND)
-        if not held or last <= frame:
+        while samples_read < end and (piece := next(source, None)) is not None:
+            buffered.append((samples_read, piece))
+            samples_read += piece.shape[1]
+        last = min(last, -(-samples_read // stream.rate) * FRAMES_PER_SECOND)
+        if not buffered or last <= frame:
             return
         end = analyser.samples_for(frame, last)[1]
-        held = [(at, piece) for at, piece in held if at + piece.shape[1] > start]
-        parts = [piece[:, max(start - at, 0) : max(end - at, 0)] for at, piece in held]
+        buffered = [(at, piece) for at, piece in buffered if at + piece.shape[1] > start]
+        parts = [piece[:, max(start - at, 0) : max(end - at, 0)] for at, piece in buffered]
         samples = np.concatenate(parts, axis=1)
-        if start < 0 or reached < end:
-            samples = np.pad(samples, ((0, 0), (max(-start, 0), max(end - reached, 0))), "edge")
-        yield np.ascontiguousarray(samples), frame, last, reached
+        if start < 0 or samples_read < end:
+            samples = np.pad(
+                samples, ((0, 0), (max(-start, 0), max(end - samples_read, 0))), "edge"
+            )
+        yield np.ascontiguousarray(samples), frame, last, samples_read
 
 
 def measure_stream(
@@ -67,13 +69,15 @@ def measure_stream(
     def measure_span(first: int, stop: int | None) -> list[tuple[list[Frames], int]]:
         results = []
         blocks = _blocks(stream, analyser, first, stop, block * FRAMES_PER_SECOND)
-        for samples, frame, last, reached in blocks:
-            results.append(([analyser.measure(voice, frame, last) for voice in samples], reached))
+        for samples, frame, last, samples_read in blocks:
+            results.append(
+                ([analyser.measure(voice, frame, last) for voice in samples], samples_read)
+            )
             if spectrogram is not None:
                 offset = analyser.samples_for(frame, last)[0]
-                real = samples[:, max(-offset, 0) : reached - offset]
+                unpadded = samples[:, max(-offset, 0) : samples_read - offset]
                 covered = range(frame // FRAMES_PER_SECOND, last // FRAMES_PER_SECOND)
-                spectrogram.add(real, max(offset, 0), stream.rate, covered)
+                spectrogram.add(unpadded, max(offset, 0), stream.rate, covered)
             advance((last - frame) / FRAMES_PER_SECOND)
             if cancelled.is_set():
                 break

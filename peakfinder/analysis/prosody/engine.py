@@ -7,9 +7,9 @@ import numpy as np
 
 from peakfinder.analysis.prosody import pitch
 from peakfinder.analysis.prosody.blocks import measure_stream
+from peakfinder.analysis.prosody.cepstrum import cepstra
 from peakfinder.analysis.prosody.frames import INTENSITY_WINDOW, Analyser, Frames
 from peakfinder.analysis.prosody.nuclei import syllable_nuclei
-from peakfinder.analysis.prosody.spectrum import cepstra
 from peakfinder.analysis.spectrogram import SpectrogramBuilder
 from peakfinder.audio import Recording, Stream
 from peakfinder.core import FRAMES_PER_CEPSTRUM, FRAMES_PER_SECOND, Contours, decibels
@@ -17,7 +17,7 @@ from peakfinder.errors import InputError
 from peakfinder.io.progress import progress
 from peakfinder.settings import Settings
 
-_PILOT_SECONDS = 30
+_OPENING_SECONDS = 30  # from which a long stream's floor is first guessed
 
 
 def stream_contours(
@@ -36,16 +36,16 @@ def stream_contours(
         return slice(int(np.ceil(first)), max(int(np.floor(last)) + 1, 0))
 
     for name, frames in zip(stream.voices, voices, strict=True):
-        voiceable = inside(analyser.pitch_window)
-        frames.candidates[: voiceable.start] = frames.candidates[voiceable.stop :] = 0
+        has_pitch_window = inside(analyser.pitch_window)
+        frames.candidates[: has_pitch_window.start] = frames.candidates[has_pitch_window.stop :] = 0
         reference = pitch.silence_reference(frames)
         ceiling_hz = settings.pitch_ceiling_hz or max(
             pitch.suitable_ceiling(frames, reference), 2 * analyser.floor_hz
         )
         pitch_hz, voicing = pitch.track_pitch(frames, reference, ceiling_hz)
         intensity_db = np.full(count, np.nan, np.float32)
-        audible = inside(INTENSITY_WINDOW)
-        intensity_db[audible] = decibels(frames.energy[:count][audible])
+        has_intensity_window = inside(INTENSITY_WINDOW)
+        intensity_db[has_intensity_window] = decibels(frames.energy[:count][has_intensity_window])
         yield Contours(
             pitch_hz[:count],
             voicing[:count],
@@ -62,7 +62,7 @@ def stream_contours(
 def _measure(
     stream: Stream, settings: Settings, spectrogram: SpectrogramBuilder | None
 ) -> tuple[Analyser, list[Frames], int]:
-    """Measure with the floor that the whole stream calls for.
+    """Measure with the pitch floor that suits the whole stream.
 
     The floor sets the window, so it is needed first. The opening suggests one, and only where the
     rest disagrees is the stream measured twice.
@@ -76,9 +76,9 @@ def _measure(
         lowest = settings.pitch_floor_hz or min(map(pitch.suitable_floor, voices), default=floor_hz)
         return analyser if lowest == analyser.floor_hz else replace(analyser, floor_hz=lowest)
 
-    if not settings.pitch_floor_hz and duration > 10 * _PILOT_SECONDS:
+    if not settings.pitch_floor_hz and duration > 10 * _OPENING_SECONDS:
         analyser = adapted(
-            measure_stream(stream, analyser, lambda _: None, until=_PILOT_SECONDS)[0]
+            measure_stream(stream, analyser, lambda _: None, until=_OPENING_SECONDS)[0]
         )
     with progress("Measuring the voice", duration) as advance:
         voices, length = measure_stream(stream, analyser, advance, spectrogram=spectrogram)

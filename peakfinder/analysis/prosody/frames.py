@@ -8,17 +8,20 @@ from typing import NamedTuple
 import numpy as np
 
 from peakfinder.analysis.prosody import kernels
-from peakfinder.analysis.prosody.spectrum import band_matrix
+from peakfinder.analysis.prosody.cepstrum import band_matrix
 from peakfinder.core import FRAMES_PER_CEPSTRUM, FRAMES_PER_SECOND, Seconds
 
 PERIODS_PER_WINDOW = 3
 INTENSITY_WINDOW: Seconds = 0.064  # Praat's, at a minimum pitch of 100 Hz
-SURVEY_FLOOR_HZ = 40.0
-_ANALYSIS_RATE = 8000  # at least; vowels have next to no energy above this band
-_WIDE_RATE = 22_050  # at least, where the recording has it; for the frames that do
-_HISS = 0.05  # the share of energy above the narrow band that makes a frame one of those
-_RINGING = 0.2  # what the wide autocorrelation must still reach at a lag of a millisecond or so
-_SILENCE = 1e-3  # -30 dB, or 124 dB below full scale: less than any converter's own noise
+_LOWEST_FLOOR_HZ = 40.0  # the range of the coarse search that chooses the floor
+_LOW_CEILING_HZ = 600.0
+# The next four are set by hand, for agreement with Praat. Pitch is sought in a decimated signal,
+# and again at a higher rate in periodic frames that have much energy above its band.
+_DECIMATED_RATE_HZ = 8000  # at least; vowels have next to no energy above this band
+_WIDE_RATE_HZ = 22_050  # at least, where the recording has it
+_HIGH_BAND_SHARE = 0.05  # of a frame's energy
+_MIN_EARLY_CORRELATION = 0.2  # at a lag of about 1 ms; below it, a frame is noise
+_SILENCE_ENERGY = 1e-3  # -30 dB, or 124 dB below full scale: less than any converter's own noise
 _KAISER_BETA = 2 * np.pi**2 + 0.5  # Praat's
 _HEARING_THRESHOLD = 2e-5  # pascal; Praat reads a full-scale sample as 1 Pa
 
@@ -26,12 +29,12 @@ _HEARING_THRESHOLD = 2e-5  # pascal; Praat reads a full-scale sample as 1 Pa
 class Frames(NamedTuple):
     """Measurements with a row per frame, or per FRAMES_PER_CEPSTRUM frames (the last three)."""
 
-    candidates: np.ndarray  # (frames, CANDIDATES, 2), in the kernels' steps
+    candidates: np.ndarray  # (frames, CANDIDATES, 2), as log pitch and strength in int16
     peak: np.ndarray  # amplitude
     energy: np.ndarray  # relative to the threshold of hearing
     bands: np.ndarray  # energy in each mel band
-    survey: np.ndarray  # candidates down to SURVEY_FLOOR_HZ, whatever the floor
-    survey_peak: np.ndarray
+    low_candidates: np.ndarray  # from a coarse search down to _LOWEST_FLOOR_HZ, whatever the floor
+    low_peak: np.ndarray  # amplitude in that search's window
 
 
 def _round_up(count: float, multiple: int) -> int:
@@ -48,16 +51,18 @@ def _starts(times: np.ndarray, rate: float, size: int) -> np.ndarray:
 
 
 class _Correlator:
-    """Boersma's window for one floor, and the lags that it serves."""
+    """The autocorrelation of Boersma (1993), for one rate and one pitch range."""
 
     def __init__(self, rate: float, floor_hz: float, ceiling_hz: float) -> None:
         size = 2 * round(PERIODS_PER_WINDOW * rate / floor_hz / 2)
         window = np.hanning(size + 2)[1:-1]
         self.rate, self.shortest, self.longest = rate, rate / ceiling_hz, round(rate / floor_hz)
-        self.lags = _round_up(self.longest + kernels.REACH + 1, kernels.LAGS_AT_ONCE)
-        own = np.correlate(np.pad(window, (0, self.lags - 1)), window)
+        self.lags = _round_up(self.longest + kernels.SINC_LAGS + 1, kernels.LAGS_AT_ONCE)
+        of_window = np.correlate(np.pad(window, (0, self.lags - 1)), window)
         self.window = window.astype(np.float32)
-        self.correction = (own[0] / np.maximum(own, own[0] / 100)).astype(np.float32)
+        self.correction = (of_window[0] / np.maximum(of_window, of_window[0] / 100)).astype(
+            np.float32
+        )
 
     def correlate(
         self, signal: np.ndarray, step: int, starts: np.ndarray, lags: int | None = None
@@ -65,7 +70,9 @@ class _Correlator:
         lags = lags or self.lags
         correlations = np.empty((len(starts), lags), np.float32)
         peaks = np.empty(len(starts), np.float32)
-        padded = np.zeros(kernels.LEAD + len(self.window) + lags + 3 * kernels.VECTOR, np.float32)
+        padded = np.zeros(
+            kernels.LEADING_ZEROS + len(self.window) + lags + 3 * kernels.VECTOR_SIZE, np.float32
+        )
         aligned = padded[-padded.ctypes.data % 64 // padded.itemsize :]  # to a cache line
         window = self.window * _full_scale(signal)
         kernels.autocorrelate(signal, step, starts, window, aligned, correlations, peaks)
@@ -73,7 +80,7 @@ class _Correlator:
 
     def candidates(self, correlations: np.ndarray, energies: np.ndarray) -> np.ndarray:
         candidates = np.zeros((len(energies), kernels.CANDIDATES, 2), np.int16)
-        scratch = np.empty((3, self.lags + kernels.REACH), np.float32)
+        scratch = np.empty((3, self.lags + kernels.SINC_LAGS), np.float32)
         kernels.pick_candidates(
             correlations,
             energies,
@@ -90,7 +97,7 @@ class _Correlator:
 
 @dataclass(frozen=True)
 class Analyser:
-    """Measures any run of frames of one stream. A frame's result does not depend on the run."""
+    """Measures a stream's frames. A frame's result does not depend on the block that holds it."""
 
     rate: int
     length: int  # samples
@@ -108,12 +115,12 @@ class Analyser:
         return round((duration * FRAMES_PER_SECOND - steps) / 2, 6) % 1 / FRAMES_PER_SECOND
 
     @property
-    def _factor(self) -> int:
-        return max(self.rate // _ANALYSIS_RATE, 1)
+    def _decimation(self) -> int:
+        return max(self.rate // _DECIMATED_RATE_HZ, 1)
 
     @cached_property
     def _taps(self) -> np.ndarray:
-        factor = self._factor
+        factor = self._decimation
         # Centred on the middle of the group that `decimate` takes the mean of, to half a sample.
         offset = np.arange(kernels.TAPS * factor) - (kernels.TAPS // 2 * factor + (factor - 1) // 2)
         taps = np.sinc(offset / factor) * np.cos(np.pi * offset / (kernels.TAPS * factor))
@@ -121,47 +128,47 @@ class Analyser:
 
     @cached_property
     def _pitch(self) -> _Correlator:
-        return _Correlator(self.rate / self._factor, self.floor_hz, self.ceiling_hz)
+        return _Correlator(self.rate / self._decimation, self.floor_hz, self.ceiling_hz)
 
     @cached_property
     def _wide(self) -> _Correlator:
-        step = max(self.rate // _WIDE_RATE, 1)
+        step = max(self.rate // _WIDE_RATE_HZ, 1)
         return _Correlator(self.rate / step, self.floor_hz, self.ceiling_hz)
 
     @cached_property
-    def _survey(self) -> _Correlator:
-        return _Correlator(self.rate / self._factor / 2, SURVEY_FLOOR_HZ, 600)
+    def _low(self) -> _Correlator:
+        return _Correlator(self.rate / self._decimation / 2, _LOWEST_FLOOR_HZ, _LOW_CEILING_HZ)
 
     @cached_property
-    def _kaiser(self) -> np.ndarray:
+    def _intensity_weights(self) -> np.ndarray:
         weights = np.kaiser(2 * round(INTENSITY_WINDOW * self._pitch.rate / 2), _KAISER_BETA)
         return (weights / weights.sum() / _HEARING_THRESHOLD**2).astype(np.float32)
 
     @cached_property
-    def _middle(self) -> np.ndarray:
-        """A frame's own 10 ms, which say whether it lies in digital silence."""
+    def _frame_weights(self) -> np.ndarray:
+        """Even weights over a frame's own 10 ms, to tell whether it is digital silence."""
         size = round(self._pitch.rate / FRAMES_PER_SECOND)
         return np.full(size, 1 / size / _HEARING_THRESHOLD**2, np.float32)
 
     @cached_property
-    def _bands(self) -> np.ndarray:
+    def _band_weights(self) -> np.ndarray:
         scale = FRAMES_PER_CEPSTRUM * np.square(self._pitch.window).sum() * _HEARING_THRESHOLD**2
         return (band_matrix(self._pitch.rate, self._pitch.longest) / scale).astype(np.float32)
 
     def samples_for(self, first: int, stop: int) -> tuple[int, int]:
         """The samples that these frames need. They may lie before or after the recording."""
-        margin = max(len(self._pitch.window) // 2, len(self._survey.window)) + 2 * kernels.TAPS
+        margin = max(len(self._pitch.window) // 2, len(self._low.window)) + 2 * kernels.TAPS
         start, end = (int(each / FRAMES_PER_SECOND * self._pitch.rate) for each in (first, stop))
         start -= margin
-        size = _round_up(end + margin - start, kernels.TILE) + kernels.TAPS
-        return start * self._factor, (start + size) * self._factor
+        size = _round_up(end + margin - start, kernels.TILE_SAMPLES) + kernels.TAPS
+        return start * self._decimation, (start + size) * self._decimation
 
     def measure(self, samples: np.ndarray, first: int, stop: int) -> Frames:
         """The frames from `first` up to `stop`, both multiples of FRAMES_PER_CEPSTRUM."""
-        factor, pitch, survey = self._factor, self._pitch, self._survey
-        bands = np.empty((3, len(samples) // factor - kernels.TAPS), np.float32)
-        rows = np.empty((factor, kernels.TILE + 2 * kernels.TAPS), np.float32)
-        kernels.decimate(samples, self._taps, _full_scale(samples), rows, bands)
+        factor, pitch, low = self._decimation, self._pitch, self._low
+        decimated = np.empty((3, len(samples) // factor - kernels.TAPS), np.float32)
+        rows = np.empty((factor, kernels.TILE_SAMPLES + 2 * kernels.TAPS), np.float32)
+        kernels.decimate(samples, self._taps, _full_scale(samples), rows, decimated)
         first_sample = self.samples_for(first, stop)[0]
         origin = first_sample // factor + kernels.TAPS // 2
         times = np.arange(first, stop) / FRAMES_PER_SECOND
@@ -170,36 +177,38 @@ class Analyser:
         def energies(times: np.ndarray, weights: np.ndarray) -> np.ndarray:
             result = np.empty(len(times), np.float32)
             starts = _starts(times, pitch.rate, len(weights)) - origin
-            kernels.windowed_energy(bands, starts, weights, result)
+            kernels.windowed_energy(decimated, starts, weights, result)
             return result
 
         level_times = times + self.phase(INTENSITY_WINDOW)
-        energy = energies(level_times, self._kaiser)
-        energy[energies(level_times, self._middle) < _SILENCE] = 0
+        energy = energies(level_times, self._intensity_weights)
+        energy[energies(level_times, self._frame_weights) < _SILENCE_ENERGY] = 0
 
         starts = _starts(pitch_times, pitch.rate, len(pitch.window)) - origin
-        correlations, peak = pitch.correlate(bands[0], 1, starts)
+        correlations, peak = pitch.correlate(decimated[0], 1, starts)
         total = np.maximum(energies(pitch_times, np.square(pitch.window)), correlations[:, 0])
         candidates = pitch.candidates(correlations, total)
         if factor > 1:
-            hissing = correlations[:, 0] < (1 - _HISS) * total
-            doubtful = np.flatnonzero(hissing & (candidates[:, 0, 1] < kernels.CLEAR))
+            high_band = correlations[:, 0] < (1 - _HIGH_BAND_SHARE) * total
+            doubtful = np.flatnonzero(high_band & (candidates[:, 0, 1] < kernels.CLEAR_STRENGTH))
             wide, step = self._wide, round(self.rate / self._wide.rate)
             starts = (
                 _starts(pitch_times[doubtful], self.rate, len(wide.window) * step) - first_sample
             )
-            # Most such frames are plain noise, which the first few lags give away.
+            # Most such frames are plain noise, which the first few lags already show.
             lags = _round_up(0.0013 * wide.rate, kernels.LAGS_AT_ONCE)
             early, peak[doubtful] = wide.correlate(samples, step, starts, lags)
-            rings = np.abs(early[:, -lags // 4 :]).max(axis=1) > _RINGING * early[:, 0]
-            whole, _ = wide.correlate(samples, step, starts[rings])
-            candidates[doubtful[rings]] = wide.candidates(whole, whole[:, 0].copy())
+            periodic = (
+                np.abs(early[:, -lags // 4 :]).max(axis=1) > _MIN_EARLY_CORRELATION * early[:, 0]
+            )
+            whole, _ = wide.correlate(samples, step, starts[periodic])
+            candidates[doubtful[periodic]] = wide.candidates(whole, whole[:, 0].copy())
 
         summed = correlations.reshape(-1, FRAMES_PER_CEPSTRUM, pitch.lags).sum(axis=1)
-        mel = np.einsum("fl,bl->fb", summed[:, : pitch.longest], self._bands)
+        mel = np.einsum("fl,bl->fb", summed[:, : pitch.longest], self._band_weights)
 
-        survey_times = times[FRAMES_PER_CEPSTRUM // 2 :: FRAMES_PER_CEPSTRUM]
-        starts = _starts(survey_times, survey.rate, len(survey.window)) * 2 - origin
-        correlations, survey_peak = survey.correlate(bands[0], 2, starts)
-        surveyed = survey.candidates(correlations, correlations[:, 0].copy())
-        return Frames(candidates, peak, energy, mel, surveyed, survey_peak)
+        low_times = times[FRAMES_PER_CEPSTRUM // 2 :: FRAMES_PER_CEPSTRUM]
+        starts = _starts(low_times, low.rate, len(low.window)) * 2 - origin
+        correlations, low_peak = low.correlate(decimated[0], 2, starts)
+        low_candidates = low.candidates(correlations, correlations[:, 0].copy())
+        return Frames(candidates, peak, energy, mel, low_candidates, low_peak)

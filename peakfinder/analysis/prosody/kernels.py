@@ -9,14 +9,14 @@ from numpy import float32, uint64
 
 from peakfinder.analysis.compiler import compiled
 
-TILE = 256  # decimated samples that are worked on at once, within the first-level cache
+TILE_SAMPLES = 256  # decimated samples that are worked on at once, within the first-level cache
 TAPS = 8  # of the low-pass filter, per decimated sample
 LAGS_AT_ONCE = 16
-LEAD = 16  # zeros before a frame
-VECTOR = 16  # dot products run over a multiple of this, so that no loop has a slow remainder
+LEADING_ZEROS = 16  # zeros before a frame
+VECTOR_SIZE = 16  # dot products run over a multiple of this, so that no loop has a slow remainder
 CANDIDATES = 8  # kept per frame
-OCTAVE, UNITY = 2048, 16384  # candidates are 16-bit: steps per octave, and per unit of strength
-CLEAR = 0.75 * UNITY  # the strength of a candidate that is beyond doubt
+UNITS_PER_OCTAVE, UNITS_PER_STRENGTH = 2048, 16384  # a candidate's log pitch and strength are int16
+CLEAR_STRENGTH = 0.75 * UNITS_PER_STRENGTH  # a stronger candidate is clearly voiced; set by hand
 
 # Boersma (1993), with the standard values of Praat's "To Pitch (ac)".
 VOICING_THRESHOLD = 0.45
@@ -25,14 +25,16 @@ OCTAVE_COST = 0.01
 OCTAVE_JUMP_COST = 0.35
 VOICED_UNVOICED_COST = 0.14
 
-REACH = 6  # lags on each side from which the autocorrelation is interpolated
-_OFFSETS = np.arange(REACH) + 0.5
-_HALFWAY = (np.sinc(_OFFSETS) * np.cos(np.pi * _OFFSETS / (2 * REACH + 1)) ** 2).astype(float32)
+SINC_LAGS = 6  # lags on each side from which the autocorrelation is interpolated
+_OFFSETS = np.arange(SINC_LAGS) + 0.5
+_HALFWAY_TAPS = (np.sinc(_OFFSETS) * np.cos(np.pi * _OFFSETS / (2 * SINC_LAGS + 1)) ** 2).astype(
+    float32
+)
 
 
 @compiled
 def decimate(
-    samples: np.ndarray, taps: np.ndarray, scale: float, rows: np.ndarray, bands: np.ndarray
+    samples: np.ndarray, taps: np.ndarray, scale: float, rows: np.ndarray, decimated: np.ndarray
 ) -> None:
     """Reduce each group of `len(taps)` samples to its low-passed value, its mean and its variance.
 
@@ -41,57 +43,57 @@ def decimate(
     factor = uint64(len(taps))
     share = float32(1 / factor)
     gain = float32(scale)
-    for first in range(0, bands.shape[1], TILE):
+    for first in range(0, decimated.shape[1], TILE_SAMPLES):
         tile = samples[first * len(taps) :]
-        low = bands[0, first : first + TILE]
-        mean = bands[1, first : first + TILE]
-        variance = bands[2, first : first + TILE]
-        for n in range(TILE):
+        low = decimated[0, first : first + TILE_SAMPLES]
+        mean = decimated[1, first : first + TILE_SAMPLES]
+        variance = decimated[2, first : first + TILE_SAMPLES]
+        for n in range(TILE_SAMPLES):
             low[n] = mean[n] = variance[n] = 0
         for phase in range(factor):
             row, every = rows[phase], tile[phase:]
             if factor == 6:  # 48 and 44.1 kHz: a step that the compiler knows is vectorised
-                for n in range(TILE + TAPS):
+                for n in range(TILE_SAMPLES + TAPS):
                     row[n] = every[6 * n]
             elif factor == 5:
-                for n in range(TILE + TAPS):
+                for n in range(TILE_SAMPLES + TAPS):
                     row[n] = every[5 * n]
             else:
-                for n in range(TILE + TAPS):
+                for n in range(TILE_SAMPLES + TAPS):
                     row[n] = every[uint64(n) * factor]
-        pivot = rows[0]
+        offset = rows[0]
         for phase in range(factor):
             row = rows[phase]
             h = taps[phase]
             h0, h1, h2, h3, h4, h5, h6, h7 = h[0], h[1], h[2], h[3], h[4], h[5], h[6], h[7]
-            for n in range(TILE):
+            for n in range(TILE_SAMPLES):
                 early = h0 * row[n] + h1 * row[n + 1] + h2 * row[n + 2] + h3 * row[n + 3]
                 late = h4 * row[n + 4] + h5 * row[n + 5] + h6 * row[n + 6] + h7 * row[n + 7]
                 low[n] += (early + late) * gain
-            for n in range(TILE):
-                step = row[n + TAPS // 2] - pivot[n + TAPS // 2]
+            for n in range(TILE_SAMPLES):
+                step = row[n + TAPS // 2] - offset[n + TAPS // 2]
                 mean[n] += step
                 variance[n] += step * step
-        for n in range(TILE):
+        for n in range(TILE_SAMPLES):
             step = mean[n] * share
             variance[n] = (variance[n] * share - step * step) * gain * gain
-            mean[n] = (step + pivot[n + TAPS // 2]) * gain
+            mean[n] = (step + offset[n + TAPS // 2]) * gain
 
 
 @compiled
 def windowed_energy(
-    bands: np.ndarray, starts: np.ndarray, weights: np.ndarray, energies: np.ndarray
+    decimated: np.ndarray, starts: np.ndarray, weights: np.ndarray, energies: np.ndarray
 ) -> None:
     """The weighted energy of the whole band from each start, less the frame's own mean."""
     size = len(weights)
     for frame in range(len(starts)):
-        mean = bands[1, starts[frame] :]
-        variance = bands[2, starts[frame] :]
-        pivot = mean[size // 2]  # so that a constant gives exactly zero
+        mean = decimated[1, starts[frame] :]
+        variance = decimated[2, starts[frame] :]
+        offset = mean[size // 2]  # so that a constant gives exactly zero
         centre = float32(0)
         for n in range(size):
-            centre += mean[n] - pivot
-        centre = centre / float32(size) + pivot
+            centre += mean[n] - offset
+        centre = centre / float32(size) + offset
         total = float32(0)
         for n in range(size):
             total += weights[n] * (variance[n] + (mean[n] - centre) * (mean[n] - centre))
@@ -111,19 +113,19 @@ def autocorrelate(
     """Each windowed frame's autocorrelation, and its peak over the middle period.
 
     A frame takes every `step`th sample. `padded` is scratch, and zero around the frame. At these
-    few lags direct sums beat FFTs, the more so as eight loads feed sixteen products.
+    few lags direct sums are quicker than FFTs. Sixteen lags at once need only eight loads.
     """
     size = len(window)
-    frame = padded[LEAD : LEAD + size]
+    frame = padded[LEADING_ZEROS : LEADING_ZEROS + size]
     for row in range(len(starts)):
         x = signal[starts[row] :]
-        pivot = float32(x[size // 2 * step])  # so that a constant gives exactly zero
+        offset = float32(x[size // 2 * step])  # so that a constant gives exactly zero
         if step == 1:  # a step that the compiler knows is vectorised
             for n in range(size):
-                frame[n] = float32(x[n]) - pivot
+                frame[n] = float32(x[n]) - offset
         else:
             for n in range(size):
-                frame[n] = float32(x[uint64(n * step)]) - pivot
+                frame[n] = float32(x[uint64(n * step)]) - offset
         middle = frame[size // 6 : size - size // 6]  # a longest period to each side
         centre = float32(0)
         for n in range(len(middle)):
@@ -137,10 +139,10 @@ def autocorrelate(
             peak = max(peak, abs(middle[n]))
         peaks[row] = peak
         for lag in range(0, correlations.shape[1], LAGS_AT_ONCE):
-            early, late = padded[LEAD - 3 :], padded[LEAD + lag :]
+            early, late = padded[LEADING_ZEROS - 3 :], padded[LEADING_ZEROS + lag :]
             r0 = r1 = r2 = r3 = r4 = r5 = r6 = r7 = float32(0)
             r8 = r9 = r10 = r11 = r12 = r13 = r14 = r15 = float32(0)
-            for n in range((size - lag + VECTOR - 1) // VECTOR * VECTOR):
+            for n in range((size - lag + VECTOR_SIZE - 1) // VECTOR_SIZE * VECTOR_SIZE):
                 a, b, c, d = early[n + 3], early[n + 2], early[n + 1], early[n]
                 p, q, u, v = late[n], late[n + 4], late[n + 8], late[n + 12]
                 r0, r1, r2, r3 = r0 + a * p, r1 + b * p, r2 + c * p, r3 + d * p
@@ -169,34 +171,36 @@ def pick_candidates(
 
     They come best first, and the places that are left stay zero. Lags are in samples.
     """
-    r, half, merits = scratch[0], scratch[1], scratch[2]
+    r, half, scores = scratch[0], scratch[1], scratch[2]
     lags = correlations.shape[1]
     for row in range(len(energies)):
         if energies[row] <= 0:
             continue
         raw, scale = correlations[row], float32(1) / energies[row]
-        for lag in range(lags):  # r[REACH + lag], with the negative lags before it
-            r[REACH + lag] = raw[lag] * correction[lag] * scale
-        for lag in range(REACH):
-            r[lag] = r[2 * REACH - lag]
-        for lag in range(lags - REACH):  # half[lag] lies between lag and lag + 1
+        for lag in range(lags):  # r[SINC_LAGS + lag], with the negative lags before it
+            r[SINC_LAGS + lag] = raw[lag] * correction[lag] * scale
+        for lag in range(SINC_LAGS):
+            r[lag] = r[2 * SINC_LAGS - lag]
+        for lag in range(lags - SINC_LAGS):  # half[lag] lies between lag and lag + 1
             total = float32(0)
-            for tap in range(REACH):
-                total += _HALFWAY[tap] * (r[lag + REACH - tap] + r[lag + REACH + 1 + tap])
+            for tap in range(SINC_LAGS):
+                total += _HALFWAY_TAPS[tap] * (
+                    r[lag + SINC_LAGS - tap] + r[lag + SINC_LAGS + 1 + tap]
+                )
             half[lag] = total
         found = uint64(0)
         for lag in range(uint64(max(int(shortest), 2)), uint64(longest + 1)):
-            at = uint64(lag + REACH)
+            at = uint64(lag + SINC_LAGS)
             maxima[found] = lag  # kept only if it is one: a branch here would be mispredicted
-            rises = (r[at] > r[at - uint64(1)]) & (r[at] >= r[at + uint64(1)])
-            found += uint64(rises & (r[at] > float32(VOICING_THRESHOLD / 2)))
+            is_maximum = (r[at] > r[at - uint64(1)]) & (r[at] >= r[at + uint64(1)])
+            found += uint64(is_maximum & (r[at] > float32(VOICING_THRESHOLD / 2)))
         best, kept = candidates[row], 0
         for lag in maxima[:found]:
-            before, top, after, place = half[lag - 1], r[REACH + lag], half[lag], float(lag)
+            before, top, after, place = half[lag - 1], r[SINC_LAGS + lag], half[lag], float(lag)
             if after > top:
-                before, top, after, place = top, after, r[REACH + lag + 1], lag + 0.5
+                before, top, after, place = top, after, r[SINC_LAGS + lag + 1], lag + 0.5
             elif before > top:
-                before, top, after, place = r[REACH + lag - 1], before, top, lag - 0.5
+                before, top, after, place = r[SINC_LAGS + lag - 1], before, top, lag - 0.5
             shift = (after - before) / (2 * max(2 * top - before - after, 1e-9))
             shift = min(max(shift, -1.0), 1.0)
             place += shift / 2
@@ -206,17 +210,20 @@ def pick_candidates(
             if strength > 1:  # an artefact of the short window, which Boersma reflects
                 strength = 1 / strength
             octaves = np.log2(float32(rate / place))
-            merit = strength + OCTAVE_COST * octaves
+            score = strength + OCTAVE_COST * octaves
             slot = kept
             kept = min(kept + 1, CANDIDATES)
-            while slot > 0 and merits[slot - 1] < merit:
+            while slot > 0 and scores[slot - 1] < score:
                 if slot < CANDIDATES:
-                    merits[slot] = merits[slot - 1]
+                    scores[slot] = scores[slot - 1]
                     best[slot, 0], best[slot, 1] = best[slot - 1, 0], best[slot - 1, 1]
                 slot -= 1
             if slot < CANDIDATES:
-                merits[slot] = merit
-                best[slot, 0], best[slot, 1] = octaves * OCTAVE + 0.5, strength * UNITY + 0.5
+                scores[slot] = score
+                best[slot, 0], best[slot, 1] = (
+                    octaves * UNITS_PER_OCTAVE + 0.5,
+                    strength * UNITS_PER_STRENGTH + 0.5,
+                )
 
 
 @compiled
@@ -230,39 +237,43 @@ def search_path(
 ) -> None:
     """Viterbi's best path through the candidates, given each frame's strength as unvoiced.
 
-    The ceiling is in the candidates' steps. `path` gets the chosen candidates, zero where unvoiced.
+    The ceiling is in the candidates' units. `path` gets the chosen candidates, zero where unvoiced.
     """
-    silent = CANDIDATES  # the state of being unvoiced
+    unvoiced_state = CANDIDATES
     old, new = scores[0], scores[1]
     old_count = 0
     for frame in range(len(unvoiced)):
         here, before = candidates[frame], candidates[max(frame - 1, 0)]
-        best, origin = old[silent], silent
+        best, origin = old[unvoiced_state], unvoiced_state
         for other in range(old_count):
             if old[other] - VOICED_UNVOICED_COST > best:
                 best, origin = old[other] - VOICED_UNVOICED_COST, other
-        new[silent], came_from[frame, silent] = best + unvoiced[frame], origin
+        new[unvoiced_state], came_from[frame, unvoiced_state] = best + unvoiced[frame], origin
         count = 0
         # Strength more than two switches below the unvoiced state's can be on no best path.
-        hopeless = (unvoiced[frame] - 2 * VOICED_UNVOICED_COST) * UNITY
-        while count < CANDIDATES and here[count, 1] > hopeless:
-            best, origin = old[silent] - VOICED_UNVOICED_COST, silent
+        min_strength = (unvoiced[frame] - 2 * VOICED_UNVOICED_COST) * UNITS_PER_STRENGTH
+        while count < CANDIDATES and here[count, 1] > min_strength:
+            best, origin = old[unvoiced_state] - VOICED_UNVOICED_COST, unvoiced_state
             for other in range(old_count):
                 jump = abs(here[count, 0] - before[other, 0])
-                score = old[other] - jump * (OCTAVE_JUMP_COST / OCTAVE)
+                score = old[other] - jump * (OCTAVE_JUMP_COST / UNITS_PER_OCTAVE)
                 origin = other if score > best else origin
                 best = max(best, score)
             below = ceiling - here[count, 0]
-            gain = here[count, 1] / UNITY - below * (OCTAVE_COST / OCTAVE) if below > 0 else -1e9
+            gain = (
+                here[count, 1] / UNITS_PER_STRENGTH - below * (OCTAVE_COST / UNITS_PER_OCTAVE)
+                if below > 0
+                else -1e9
+            )
             new[count], came_from[frame, count] = best + gain, origin
             count += 1
         old, new, old_count = new, old, count
-    state = silent
+    state = unvoiced_state
     for other in range(old_count):
         if old[other] > old[state]:
             state = other
     for frame in range(len(unvoiced) - 1, -1, -1):
-        if state != silent:
+        if state != unvoiced_state:
             path[0, frame], path[1, frame] = (
                 candidates[frame, state, 0],
                 candidates[frame, state, 1],

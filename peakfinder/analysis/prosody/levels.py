@@ -9,45 +9,50 @@ import numpy as np
 
 from peakfinder.core.series import sliding
 
-_SUSTAINED = 1  # frames to each side; a click is over sooner
-_SWELL = 1.4  # how far a vowel's peak may stand above the frames beside it
-_SYLLABLE = 40  # frames to each side, within which speech dips and a hum does not
-_DIP = 3.0  # as a ratio of amplitudes
-_NEARBY = 400  # frames of speech to each side; pauses do not count, so their length cannot matter
-_LEEWAY = 3.0  # speech within this ratio of the loudest shares its reference, as it does in Praat
-_LOWEST = 0.05  # of the loudest; anything fainter is background
-_CELL = 25  # frames, about a syllable
-_AROUND = 16  # cells of speech to each side
-_COMPANY = 6  # cells; a knock or a beep fills fewer
-_LONE = 4.0  # how far the loudest syllable stands above that many others, at most
+# All set by hand. Ratios are of amplitudes, and frames and segments count to each side.
+_SUSTAINED_FRAMES = 1  # a click is shorter
+_MAX_FRAME_RISE = 1.4  # a vowel's peak over the frames beside it
+_DIP_FRAMES = 40  # within which speech dips and a hum does not
+_DIP_RATIO = 3.0
+_NEARBY_FRAMES = 400  # of speech; pauses do not count, so their length cannot matter
+_SHARED_RATIO = 3.0  # speech this close to the loudest shares its reference, as it does in Praat
+_MIN_REFERENCE_RATIO = 0.05  # of the loudest; anything fainter is background
+_SEGMENT_FRAMES = 25  # a segment's whole length, about a syllable
+_NEARBY_SEGMENTS = 16  # of speech
+_OUTLIER_RANK = 6  # a knock or a beep fills fewer segments
+_OUTLIER_RATIO = 4.0  # the loudest syllable over the nearby segment of that rank, at most
 
 
-def rises(amplitude: np.ndarray, reach: int = _SYLLABLE) -> np.ndarray:
+def above_dips(amplitude: np.ndarray, reach: int = _DIP_FRAMES) -> np.ndarray:
     """Where the amplitude stands above a dip nearby, other than digital silence."""
-    return amplitude > _DIP * sliding(np.minimum, np.where(amplitude > 0, amplitude, np.inf), reach)
+    return amplitude > _DIP_RATIO * sliding(
+        np.minimum, np.where(amplitude > 0, amplitude, np.inf), reach
+    )
 
 
-def _lone(level: np.ndarray) -> np.ndarray:
-    """The frames in and beside a brief sound that towers over the speech around it."""
-    cells = np.maximum.reduceat(level, np.arange(0, len(level), _CELL))
-    spoken = cells[cells > 0]
-    around = np.lib.stride_tricks.sliding_window_view(np.pad(spoken, _AROUND), 2 * _AROUND + 1)
-    company = np.sort(around)[:, -min(_COMPANY, len(spoken) // 4 + 1)]
-    lone = cells > 0
-    lone[cells > 0] = spoken > _LONE * company
-    return sliding(np.maximum, lone, 1).repeat(_CELL)[: len(level)]
+def _outliers(level: np.ndarray) -> np.ndarray:
+    """The frames in and beside a brief sound that is far louder than the speech around it."""
+    segments = np.maximum.reduceat(level, np.arange(0, len(level), _SEGMENT_FRAMES))
+    spoken = segments[segments > 0]
+    around = np.lib.stride_tricks.sliding_window_view(
+        np.pad(spoken, _NEARBY_SEGMENTS), 2 * _NEARBY_SEGMENTS + 1
+    )
+    ranked = np.sort(around)[:, -min(_OUTLIER_RANK, len(spoken) // 4 + 1)]
+    outlier = segments > 0
+    outlier[segments > 0] = spoken > _OUTLIER_RATIO * ranked
+    return sliding(np.maximum, outlier, 1).repeat(_SEGMENT_FRAMES)[: len(level)]
 
 
 def speech_reference(amplitude: np.ndarray, periodic: np.ndarray) -> np.ndarray:
     """For each frame, the amplitude of loud speech around it."""
-    sustained = sliding(np.minimum, amplitude * periodic, _SUSTAINED)
-    sustained = np.minimum(amplitude, _SWELL * sustained)
-    speech = (sustained > 0) & rises(amplitude)
+    sustained = sliding(np.minimum, amplitude * periodic, _SUSTAINED_FRAMES)
+    sustained = np.minimum(amplitude, _MAX_FRAME_RISE * sustained)
+    speech = (sustained > 0) & above_dips(amplitude)
     if not speech.any():
         return np.full_like(amplitude, sustained.max() or amplitude.max() or 1)
-    if (usual := speech & ~_lone(sustained * speech)).any():
+    if (usual := speech & ~_outliers(sustained * speech)).any():
         speech = usual
     loudest = sustained[speech].max()
-    nearby = sliding(np.maximum, sustained[speech], _NEARBY)
-    reference = np.clip(nearby * _LEEWAY, loudest * _LOWEST, loudest)
+    nearby = sliding(np.maximum, sustained[speech], _NEARBY_FRAMES)
+    reference = np.clip(nearby * _SHARED_RATIO, loudest * _MIN_REFERENCE_RATIO, loudest)
     return reference[np.maximum(np.cumsum(speech, dtype=np.int32) - 1, 0)]

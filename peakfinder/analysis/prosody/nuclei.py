@@ -5,8 +5,8 @@ import numpy as np
 from peakfinder.analysis.prosody.levels import speech_reference
 from peakfinder.core import energy
 
-_SILENCE_DB = 25.0  # below loud speech
-_DIP_DB = 2.0
+_SILENCE_DB = 25.0  # below loud speech; their script's default
+_DIP_DB = 2.0  # after a peak; theirs too
 # They measure intensity at a minimum pitch of 50 Hz. This Gaussian, in frames, widens ours to that.
 _SMOOTHING = np.exp(-0.5 * (np.arange(-4, 5) / 1.23) ** 2, dtype=np.float32)
 _SMOOTHING /= _SMOOTHING.sum()

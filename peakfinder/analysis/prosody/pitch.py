@@ -4,7 +4,7 @@ import numpy as np
 
 from peakfinder.analysis.prosody import kernels
 from peakfinder.analysis.prosody.frames import Frames
-from peakfinder.analysis.prosody.levels import rises, speech_reference
+from peakfinder.analysis.prosody.levels import above_dips, speech_reference
 from peakfinder.core.series import sliding
 
 # Praat's standard range is the first of each. A range only ever widens, and in few steps, so that
@@ -12,53 +12,60 @@ from peakfinder.core.series import sliding
 FLOORS_HZ = (75.0, 60.0, 50.0, 40.0)
 CEILINGS_HZ = (600.0, 800.0, 1000.0, 1300.0)
 
-_PERIODIC = kernels.VOICING_THRESHOLD * kernels.UNITY
+_PERIODIC = kernels.VOICING_THRESHOLD * kernels.UNITS_PER_STRENGTH
 _CREST = 1.04  # a recording's largest sample over its largest sustained peak, typically
-_FAINTEST = 1e-4  # so that what a lossy codec leaves of digital silence has no pitch
-_TURN = 30  # clear survey frames, about six seconds of talk
-_HEADROOM = 1.1
-_HELD = 7  # frames to each side, for which a high note must hold
+# The rest are set by hand.
+_MIN_REFERENCE = 1e-4  # of full scale; what a lossy codec leaves of digital silence has no pitch
+_TURN_FRAMES = 30  # clearly voiced frames of the coarse search, about six seconds of talk
+_HEADROOM = 1.1  # the ceiling over the highest pitch, at least
+_HELD_FRAMES = 7  # on each side, for which a high pitch must last
 
 
-def _steps(hertz: float) -> float:
-    return float(np.log2(hertz)) * kernels.OCTAVE
+def _candidate_units(hertz: float) -> float:
+    return float(np.log2(hertz)) * kernels.UNITS_PER_OCTAVE
 
 
-def _likeliest(candidates: np.ndarray, tolerance: float) -> np.ndarray:
+def _fundamental(candidates: np.ndarray, tolerance: float) -> np.ndarray:
     """Each frame's highest candidate of about the best strength: the rest are its subharmonics."""
-    rivals = candidates[:, :, 1] >= candidates[:, :1, 1] - tolerance * kernels.UNITY
-    return (candidates[:, :, 0] * rivals).max(axis=1)
+    near_best = candidates[:, :, 1] >= candidates[:, :1, 1] - tolerance * kernels.UNITS_PER_STRENGTH
+    return (candidates[:, :, 0] * near_best).max(axis=1)
 
 
 def suitable_floor(frames: Frames) -> float:
     """The highest floor that loses neither a tenth of the voice nor half of someone's turn."""
-    clear = (frames.survey[:, 0, 1] > kernels.CLEAR) & rises(frames.survey_peak, 4)
+    clear = (frames.low_candidates[:, 0, 1] > kernels.CLEAR_STRENGTH) & above_dips(
+        frames.low_peak, 4
+    )
     if clear.any():
-        clear &= frames.survey_peak > 0.1 * np.quantile(frames.survey_peak[clear], 0.9)
-    pitch = _likeliest(frames.survey[clear], 0.15)
+        clear &= frames.low_peak > 0.1 * np.quantile(frames.low_peak[clear], 0.9)
+    pitch = _fundamental(frames.low_candidates[clear], 0.15)
     for floor_hz in FLOORS_HZ:
-        lost = pitch < _steps(floor_hz)
-        in_a_turn = np.convolve(np.append(lost, False), np.ones(_TURN)).max()
-        if lost.sum() < max(len(lost) / 10, 3) and in_a_turn < _TURN / 2:
+        lost = pitch < _candidate_units(floor_hz)
+        in_a_turn = np.convolve(np.append(lost, False), np.ones(_TURN_FRAMES)).max()
+        if lost.sum() < max(len(lost) / 10, 3) and in_a_turn < _TURN_FRAMES / 2:
             break
     return floor_hz
 
 
 def silence_reference(frames: Frames) -> np.ndarray:
-    """What stands in, frame by frame, for the largest sample that Praat measures silence by."""
+    """Each frame's reference for the silence threshold, where Praat takes the largest sample."""
     loud = speech_reference(frames.peak, frames.candidates[:, 0, 1] > _PERIODIC)
-    return _CREST * np.maximum(loud, _FAINTEST)
+    return _CREST * np.maximum(loud, _MIN_REFERENCE)
 
 
 def suitable_ceiling(frames: Frames, reference: np.ndarray) -> float:
-    """The lowest ceiling above every note that is held loud and clear."""
-    clear = (frames.candidates[:, 0, 1] > kernels.CLEAR) & (frames.peak > 0.1 * reference)
+    """The lowest ceiling above every pitch that is loud, clearly voiced and sustained."""
+    clear = (frames.candidates[:, 0, 1] > kernels.CLEAR_STRENGTH) & (frames.peak > 0.1 * reference)
     # Only frames with a candidate near the lowest ceiling can matter, and they are few.
-    clear &= (frames.candidates[:, :3, 0] > _steps(CEILINGS_HZ[0] / _HEADROOM)).any(axis=1)
+    clear &= (frames.candidates[:, :3, 0] > _candidate_units(CEILINGS_HZ[0] / _HEADROOM)).any(
+        axis=1
+    )
     pitch = np.zeros(len(clear), np.int16)
-    pitch[clear] = _likeliest(frames.candidates[clear], 0.03)
-    highest = sliding(np.minimum, pitch, _HELD).max()
-    return next((hz for hz in CEILINGS_HZ if highest < _steps(hz / _HEADROOM)), CEILINGS_HZ[-1])
+    pitch[clear] = _fundamental(frames.candidates[clear], 0.03)
+    highest = sliding(np.minimum, pitch, _HELD_FRAMES).max()
+    return next(
+        (hz for hz in CEILINGS_HZ if highest < _candidate_units(hz / _HEADROOM)), CEILINGS_HZ[-1]
+    )
 
 
 def track_pitch(
@@ -70,6 +77,10 @@ def track_pitch(
     path = np.zeros((2, len(unvoiced)), np.float32)
     scores = np.zeros((2, kernels.CANDIDATES + 1))
     came_from = np.empty((len(unvoiced), kernels.CANDIDATES + 1), np.int8)
-    kernels.search_path(frames.candidates, unvoiced, _steps(ceiling_hz), scores, came_from, path)
-    steps, strength = path
-    return np.where(steps > 0, np.exp2(steps / kernels.OCTAVE), np.nan), strength / kernels.UNITY
+    kernels.search_path(
+        frames.candidates, unvoiced, _candidate_units(ceiling_hz), scores, came_from, path
+    )
+    log_pitch, strength = path
+    return np.where(
+        log_pitch > 0, np.exp2(log_pitch / kernels.UNITS_PER_OCTAVE), np.nan
+    ), strength / kernels.UNITS_PER_STRENGTH

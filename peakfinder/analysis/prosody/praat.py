@@ -16,7 +16,7 @@ from peakfinder.errors import InputError
 _MAX_SAMPLES = 2**30  # Praat holds them all at once, in 8 bytes each
 
 
-def remeasured(name: str, stream: Stream, voices: Sequence[Contours]) -> Iterator[Contours]:
+def measure_with_praat(name: str, stream: Stream, voices: Sequence[Contours]) -> Iterator[Contours]:
     """The contours as Praat measures them, in the same pitch ranges."""
     if stream.length > _MAX_SAMPLES:
         raise InputError(
@@ -31,30 +31,30 @@ def remeasured(name: str, stream: Stream, voices: Sequence[Contours]) -> Iterato
         yield _contours(sound, contours)
 
 
-def _contours(sound: parselmouth.Sound, like: Contours) -> Contours:
-    assert like.pitch_range_hz is not None
-    floor_hz, ceiling_hz = like.pitch_range_hz
+def _contours(sound: parselmouth.Sound, fast: Contours) -> Contours:
+    assert fast.pitch_range_hz is not None
+    floor_hz, ceiling_hz = fast.pitch_range_hz
     if sound.duration <= max(INTENSITY_WINDOW, PERIODS_PER_WINDOW / floor_hz):
-        return like  # too short for a frame
+        return fast  # too short for a frame
 
-    def on_grid(analysis: Any, values: np.ndarray) -> np.ndarray:
+    def on_our_frames(analysis: Any, values: np.ndarray) -> np.ndarray:
         first = int(round(analysis.x1 * FRAMES_PER_SECOND, 6))
-        column = np.full(max(len(like), first + len(values)), np.nan, np.float32)
+        column = np.full(max(len(fast), first + len(values)), np.nan, np.float32)
         column[first : first + len(values)] = values
-        return column[: len(like)]
+        return column[: len(fast)]
 
     step = 1 / FRAMES_PER_SECOND
     pitch = sound.to_pitch_ac(step, floor_hz, pitch_ceiling=ceiling_hz)
     chosen = pitch.selected_array
     voiced = chosen["frequency"] > 0
-    pitch_hz = on_grid(pitch, np.where(voiced, chosen["frequency"], np.nan))
+    pitch_hz = on_our_frames(pitch, np.where(voiced, chosen["frequency"], np.nan))
     intensity = sound.to_intensity(100, step)
-    intensity_db = on_grid(intensity, intensity.values[0])
-    intensity_db[np.isnan(like.intensity_db)] = np.nan  # digital silence, which Praat gives as -300
+    intensity_db = on_our_frames(intensity, intensity.values[0])
+    intensity_db[np.isnan(fast.intensity_db)] = np.nan  # digital silence, which Praat gives as -300
     return replace(
-        like,
+        fast,
         pitch_hz=pitch_hz,
-        voicing=np.nan_to_num(on_grid(pitch, chosen["strength"] * voiced)),
+        voicing=np.nan_to_num(on_our_frames(pitch, chosen["strength"] * voiced)),
         intensity_db=intensity_db,
         nuclei=syllable_nuclei(pitch_hz, intensity_db),
         phase=round(pitch.x1 * FRAMES_PER_SECOND, 6) % 1 / FRAMES_PER_SECOND,

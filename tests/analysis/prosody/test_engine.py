@@ -1,7 +1,8 @@
 """The fast engine against Praat, closed forms, and itself under changes that must not matter."""
 
+import sys
+
 import numpy as np
-import parselmouth
 import pytest
 import soundfile
 import soxr
@@ -9,7 +10,9 @@ import soxr
 from peakfinder.analysis import prosody
 from peakfinder.analysis.prosody import blocks
 from peakfinder.audio import open_recording
+from peakfinder.errors import InputError
 from peakfinder.settings import Settings
+from tests.analysis.prosody.engines import ENGINES
 from tests.voices import syllables
 
 RATE = 16_000
@@ -26,11 +29,24 @@ def speech(shared):
     return soundfile.read(shared / "data/speech/address.flac", 45 * RATE + 77, dtype="float32")[0]
 
 
+@pytest.fixture(scope="module", params=["bundled sample", "real speech"])
+def either_speech(request, sample):
+    """Agreement with Praat is checked also where the public data is absent."""
+    if request.param == "real speech":
+        return request.getfixturevalue("speech")
+    return open_recording(sample[0]).excerpt(70, 100, RATE)  # with the loudest passage
+
+
+@pytest.fixture
+def parselmouth():
+    return pytest.importorskip("parselmouth", reason="Parselmouth has no wheel for this platform")
+
+
 @pytest.mark.parametrize(
     ("rate", "floor"), [(8000, 75), (16_000, 50), (22_050, 75), (44_100, 100), (96_000, 75)]
 )
-def test_frames_agree_with_praat(speech, rate, floor):
-    samples = soxr.resample(speech[: 20 * RATE + 77], RATE, rate)
+def test_frames_agree_with_praat(parselmouth, either_speech, rate, floor):
+    samples = soxr.resample(either_speech[: 20 * RATE + 77], RATE, rate)
     ours = measured(samples, rate, pitch_floor_hz=floor, pitch_ceiling_hz=500)
     sound = parselmouth.Sound(samples, rate)
     pitch, intensity = (
@@ -47,10 +63,17 @@ def test_frames_agree_with_praat(speech, rate, floor):
     assert np.mean(np.abs(level - intensity.values[0]) < 0.2) > 0.99
 
 
-def test_the_reference_engine_is_praat(speech):
-    ours = measured(speech, engine="praat")
-    theirs = parselmouth.Sound(speech, RATE).to_pitch_ac(0.01).selected_array["frequency"]
+def test_the_reference_engine_is_praat(parselmouth, either_speech):
+    ours = measured(either_speech, engine="praat", pitch_floor_hz=75, pitch_ceiling_hz=600)
+    theirs = parselmouth.Sound(either_speech, RATE).to_pitch_ac(0.01).selected_array["frequency"]
     assert ours.pitch_hz[ours.pitch_hz > 0] == pytest.approx(theirs[theirs > 0], rel=1e-6)
+
+
+def test_without_parselmouth_only_the_praat_engine_is_lost(monkeypatch):
+    monkeypatch.setitem(sys.modules, "parselmouth", None)
+    assert np.nanmedian(measured(syllables(150, 2)).pitch_hz) == pytest.approx(150, rel=0.02)
+    with pytest.raises(InputError, match=r"--engine praat needs Parselmouth.*Linux on Arm"):
+        measured(syllables(150, 2), engine="praat")
 
 
 def test_a_sine_has_its_pitch_and_its_level():
@@ -137,14 +160,14 @@ def test_a_given_range_does_not_adapt():
     assert not (contours.pitch_hz < 99).any()
 
 
-@pytest.mark.parametrize("engine", ["fast", "praat"])
+@pytest.mark.parametrize("engine", ENGINES)
 @pytest.mark.parametrize("per_second", [2, 4, 6])
 def test_each_swell_is_a_syllable(engine, per_second):
     contours = measured(syllables(150, 5, per_second=per_second), engine=engine)
     assert contours.nuclei.sum() == 5 * per_second
 
 
-@pytest.mark.parametrize("engine", ["fast", "praat"])
+@pytest.mark.parametrize("engine", ENGINES)
 @pytest.mark.parametrize("samples", [160, 700, 1100, 16_000])
 def test_short_and_silent_audio_is_empty(engine, samples):
     contours = measured(np.zeros(samples), engine=engine)

@@ -15,7 +15,7 @@ from peakfinder.lexicon.ratings import Lexicon
 from peakfinder.lexicon.spelling import plain
 
 Labelled = tuple[list[str], np.ndarray]  # texts, and a row of labels for each
-WORD_LISTS = Path(__file__).parent / "lexicon_words"
+WORD_LISTS = Path(__file__).parent / "words"
 
 
 def word_forms(words: Iterable[str]) -> list[str]:

@@ -1,8 +1,8 @@
 """Make a lexicon of model-predicted valence and arousal. lexicons/README.md gives the method.
 
-    python recipes/lexicon.py DATA en
-    python recipes/lexicon.py DATA nl
-    python recipes/lexicon.py DATA pl --words polish.txt
+    python -m recipes.lexicon.build DATA en
+    python -m recipes.lexicon.build DATA nl
+    python -m recipes.lexicon.build DATA pl --words polish.txt
 
 DATA holds word_norms/ and, for English, emobank/, goemotions/, mosei/ and csmv/. Every other
 language learns from the Glasgow Norms and lexicons/en.tsv.
@@ -13,11 +13,8 @@ from collections import Counter
 from pathlib import Path
 
 import click
-import lexicon_sources as sources
 import numpy as np
 import wordfreq
-from lexicon_embeddings import ENGLISH, MULTILINGUAL, TRANSLATING, embed
-from lexicon_fitting import bags, fit_words, kernel, kernel_features, one_each
 from scipy import sparse
 from sklearn.feature_extraction.text import TfidfVectorizer
 
@@ -29,109 +26,118 @@ from peakfinder.lexicon import affect_intensity
 from peakfinder.lexicon.language import language_code
 from peakfinder.lexicon.ratings import SHIPPED, shipped_languages, shipped_lexicon
 from peakfinder.lexicon.spelling import plain
+from recipes.lexicon import sources
+from recipes.lexicon.embeddings import ENGLISH, MULTILINGUAL, TRANSLATING, embed
+from recipes.lexicon.fitting import bags, fit_words, kernel, kernel_features, single_word_bags
 
 ENGLISH_FORMS, OTHER_FORMS = 64_000, 70_000  # compounding languages need more
-COMMON = 20_000  # the English words that the encoders know well
-FUNCTION_WORDS = 40  # of a language's commonest, nearly all are
+COMMON_WORDS = 20_000  # the English words that the encoders know well
+FUNCTION_WORDS = 40  # this many of a language's commonest words count as function words
 FOLDS = 5
 # Chosen by cross-validation on EmoBank's training split; --check prints it.
 NORMS_SHARE = np.array([0.1, 0.25])  # of valence and arousal that comes from word norms alone
 VALENCE_POWER = 1.4  # flattens faint ratings, which are mostly noise in Eq. 1
 AROUSAL_GAIN = 1.5
-CARRIED_NORMS_SHARE, CARRIED_POWER = 0.7, 1.15  # for valence in other languages
+TRANSFER_NORMS_SHARE, TRANSFER_POWER = 0.7, 1.15  # for valence in other languages
 NEAR_NEUTRAL = 0.1  # the most that a function word may have on either scale
 
 
-def _power(ratings: np.ndarray, power: float) -> np.ndarray:
+def _signed_power(ratings: np.ndarray, power: float) -> np.ndarray:
     return np.sign(ratings) * np.abs(ratings) ** power
 
 
-def _r(left: np.ndarray, right: np.ndarray) -> str:
+def _correlation(left: np.ndarray, right: np.ndarray) -> str:
     return f"{np.corrcoef(left, right)[0, 1]:.3f}"
 
 
-def _vectors(words: list[str], second: str, work: Path) -> np.ndarray:
+def _word_vectors(words: list[str], second: str, work: Path) -> np.ndarray:
     """Unit vectors from two encoders, which err in different ways."""
     return np.hstack([embed(words, each, work) for each in (MULTILINGUAL, second)]) / 2**0.5
 
 
-def _from_norms(vectors: np.ndarray, data: Path, work: Path) -> np.ndarray:
+def _predicted_norms(vectors: np.ndarray, data: Path, work: Path) -> np.ndarray:
     """The Glasgow Norms' valence and arousal, as predicted for English words' vectors."""
     norms = sources.glasgow(data)
     rated = sources.word_forms(norms.rows)
     human = np.array([norms.rate(word) for word in rated], np.float32)
-    known = _vectors(rated, ENGLISH, work)
-    among = kernel(known, known) + 0.3 * np.eye(len(rated), dtype=np.float32)
-    return kernel(vectors, known) @ np.linalg.solve(among, human - human.mean(0)) + human.mean(0)
+    known = _word_vectors(rated, ENGLISH, work)
+    gram_matrix = kernel(known, known) + 0.3 * np.eye(len(rated), dtype=np.float32)
+    return kernel(vectors, known) @ np.linalg.solve(
+        gram_matrix, human - human.mean(0)
+    ) + human.mean(0)
 
 
-def _spelling(words: list[str]) -> sparse.csr_array:
+def _ngram_features(words: list[str]) -> sparse.csr_array:
     """Letter n-grams, through which a word's inflections and compounds share its rating."""
     grams = TfidfVectorizer(analyzer="char_wb", ngram_range=(3, 6), min_df=1, dtype=np.float32)
     return sparse.csr_array(grams.fit_transform(words))
 
 
-def _not_a_name(labels: np.ndarray, features: np.ndarray, spelling: sparse.csr_array) -> np.ndarray:
+def _non_name_weights(
+    labels: np.ndarray, features: np.ndarray, spelling: sparse.csr_array
+) -> np.ndarray:
     """From 0 for a name to 1 for any other word, given `labels` of 1, 0 or NaN for some words."""
     rows = np.flatnonzero(~np.isnan(labels))
-    fitted = fit_words(one_each(rows, len(labels)), labels[rows, None], features, spelling, 0.5)[
-        :, 0
-    ]
+    fitted = fit_words(
+        single_word_bags(rows, len(labels)), labels[rows, None], features, spelling, 0.5
+    )[:, 0]
     fitted += np.mean(labels[rows] - fitted[rows])
     return np.clip((np.where(np.isnan(labels), fitted, labels) - 0.4) / 0.2, 0, 1)
 
 
-def _english_names(words: list[str], texts: list[str], ordinary: set[str]) -> np.ndarray:
-    """English capitalises people, places, nations and faiths, so the corpora label them."""
-    inside = Counter(re.findall(r"(?<=[a-z,] )[A-Za-z][a-z]+", "\n".join(texts)))
+def _name_labels(words: list[str], texts: list[str], non_names: set[str]) -> np.ndarray:
+    """0 for a name, 1 for any other word, else NaN. A name has a capital inside a sentence."""
+    mid_sentence = Counter(re.findall(r"(?<=[a-z,] )[A-Za-z][a-z]+", "\n".join(texts)))
     labels = np.full(len(words), np.nan)
     for row, word in enumerate(words):
-        capital, lower = inside[word.title()], inside[word]
+        capital, lower = mid_sentence[word.title()], mid_sentence[word]
         stems = {word.removesuffix(end) for end in ("s", "es", "'s", "ed", "d", "ing", "ly")}
         stems.add(re.sub("ie[sd]$", "y", word))
-        if word in ordinary:
+        if word in non_names:
             labels[row] = 1
         elif capital >= max(3 * lower, 1):
             labels[row] = 0
-        elif stems & ordinary or lower >= max(2 * capital, 2):
+        elif stems & non_names or lower >= max(2 * capital, 2):
             labels[row] = 1
     return labels
 
 
-def english(words: list[str], data: Path, work: Path, check: bool) -> dict[str, np.ndarray]:
+def rate_english(words: list[str], data: Path, work: Path, check: bool) -> dict[str, np.ndarray]:
     """Rate words so that they fit the Glasgow Norms, and their means fit EmoBank's sentences."""
-    ordinary = sources.word_forms([*sources.glasgow(data).rows, *sources.translations(data, "nl")])
-    words = list(dict.fromkeys([*words, *ordinary]))
+    non_names = sources.word_forms([*sources.glasgow(data).rows, *sources.translations(data, "nl")])
+    words = list(dict.fromkeys([*words, *non_names]))
     index = {word: row for row, word in enumerate(words)}
-    vectors = _vectors(words, ENGLISH, work)
-    features = kernel_features(vectors, np.arange(min(COMMON, len(words))))
-    itself = sparse.eye_array(len(words), dtype=np.float32, format="csr")
+    vectors = _word_vectors(words, ENGLISH, work)
+    features = kernel_features(vectors, np.arange(min(COMMON_WORDS, len(words))))
+    identity = sparse.eye_array(len(words), dtype=np.float32, format="csr")
 
-    from_norms = _from_norms(vectors, data, work)
+    from_norms = _predicted_norms(vectors, data, work)
     corpora = sources.emotion_corpora(data)
     emotions = np.hstack(
-        [fit_words(bags(texts, index, 0.5), y, features, 0.4 * itself, 4) for texts, y in corpora]
+        [fit_words(bags(texts, index, 0.5), y, features, 0.4 * identity, 4) for texts, y in corpora]
     )
-    emotions = (emotions - emotions[:COMMON].mean(0)) / emotions[:COMMON].std(0)
+    emotions = (emotions - emotions[:COMMON_WORDS].mean(0)) / emotions[:COMMON_WORDS].std(0)
 
     sentences, truth = sources.emobank(data, "train")
     written = [*sentences, *corpora[0][0], *corpora[1][0]]
-    free = _not_a_name(_english_names(words, written, set(ordinary)), features, 0 * itself)
+    affect_weight = _non_name_weights(
+        _name_labels(words, written, set(non_names)), features, 0 * identity
+    )
     function = np.isin(words, sources.listed_words("en", "function"))
-    free[function] = 0.5
-    free[np.isin(words, sources.listed_words("en", "groups"))] = 0
+    affect_weight[function] = 0.5
+    affect_weight[np.isin(words, sources.listed_words("en", "groups"))] = 0
 
     means = bags(sentences, index, 1)
     fold = np.random.default_rng(0).permutation(len(truth)) % FOLDS
     hidden = [None, *range(FOLDS if check else 0)]
     targets = np.hstack([np.where((fold == each)[:, None], np.nan, truth) for each in hidden])
-    cues = np.hstack([features, 2 * from_norms, 2 * abs(from_norms[:, :1]), 0.07 * emotions])
-    samples = means @ sparse.diags_array(free.astype(np.float32))
+    predictors = np.hstack([features, 2 * from_norms, 2 * abs(from_norms[:, :1]), 0.07 * emotions])
+    samples = means @ sparse.diags_array(affect_weight.astype(np.float32))
     versions = []
-    for fitted in np.hsplit(fit_words(samples, targets, cues, itself, 2), len(hidden)):
+    for fitted in np.hsplit(fit_words(samples, targets, predictors, identity, 2), len(hidden)):
         blend = fitted + NORMS_SHARE * (from_norms * ~function[:, None] - fitted)
-        valence, arousal = (free[:, None] * blend).T
-        valence = _power(valence.clip(-1, 1), VALENCE_POWER)
+        valence, arousal = (affect_weight[:, None] * blend).T
+        valence = _signed_power(valence.clip(-1, 1), VALENCE_POWER)
         ratings = np.column_stack([valence, np.tanh(AROUSAL_GAIN * arousal)])
         ratings[function] = ratings[function].clip(-NEAR_NEUTRAL, NEAR_NEUTRAL)
         versions.append(ratings)
@@ -141,65 +147,74 @@ def english(words: list[str], data: Path, work: Path, check: bool) -> dict[str, 
             found[fold == each] = (means @ np.c_[ratings, affect_intensity(*ratings.T)])[
                 fold == each
             ]
-        scores = map(_r, found.T, (*truth.T, affect_intensity(*truth.T)))
+        scores = map(_correlation, found.T, (*truth.T, affect_intensity(*truth.T)))
         print("EmoBank train, cross-validated r (valence, arousal, Eq. 1):", *scores)
     return dict(zip(words, versions[0], strict=True))
 
 
-def carried(
+def rate_by_transfer(
     words: list[str], language: str, data: Path, work: Path, check: bool
 ) -> dict[str, np.ndarray]:
     """Rate another language's words from English words near them, translations and adjectives."""
-    teacher = shipped_lexicon("en")
+    english_lexicon = shipped_lexicon("en")
     pairs = [(plain(a), plain(b)) for a, b in sources.translations(data, language).items()]
     polarity = sources.polarities(data, language)
-    ordinary = sources.word_forms([*(word for _, word in pairs), *filter(str.islower, polarity)])
-    words = list(dict.fromkeys([*words, *ordinary]))
+    non_names = sources.word_forms([*(word for _, word in pairs), *filter(str.islower, polarity)])
+    words = list(dict.fromkeys([*words, *non_names]))
     index = {word: row for row, word in enumerate(words)}
-    pairs = [(source, word) for source, word in pairs if source in teacher.rows and word in index]
+    pairs = [
+        (source, word) for source, word in pairs if source in english_lexicon.rows and word in index
+    ]
     adjectives = [word for word in polarity if word in index]
-    common = list(teacher.rows)[:COMMON]
+    common = list(english_lexicon.rows)[:COMMON_WORDS]
 
-    # The English words follow the language's own. They have a meaning here, and no spelling.
-    vectors = _vectors([*words, *common], TRANSLATING, work)
-    beside = len(words) + np.arange(len(common))
-    features = kernel_features(vectors, np.r_[: min(COMMON, len(words)), beside])
-    spelling = _spelling(words)
+    # The English words follow the language's own. They have vectors, and no n-grams.
+    vectors = _word_vectors([*words, *common], TRANSLATING, work)
+    english_rows = len(words) + np.arange(len(common))
+    features = kernel_features(vectors, np.r_[: min(COMMON_WORDS, len(words)), english_rows])
+    spelling = _ngram_features(words)
     spelling.resize(len(vectors), spelling.shape[1])
 
-    teaching = [*common, *(source for source, _ in pairs)]
-    taught = np.array([teacher.rate(word) for word in teaching])
-    is_name = ~taught[: len(common)].any(axis=1)
+    english_sources = [*common, *(source for source, _ in pairs)]
+    source_ratings = np.array([english_lexicon.rate(word) for word in english_sources])
+    is_name = ~source_ratings[: len(common)].any(axis=1)
     is_neutral = is_name | np.isin(common, sources.listed_words("en", "function"))
-    # What English sentences taught about valence carries over less well than the word norms do.
-    valence = _power(taught[:, 0], 1 / VALENCE_POWER)
-    from_norms = _from_norms(_vectors(teaching, ENGLISH, work), data, work)[:, 0]
-    taught[:, 0] = (valence + CARRIED_NORMS_SHARE * (from_norms - valence)) * taught.any(axis=1)
-    targets = np.vstack([taught, *([polarity[word], np.nan] for word in adjectives)])
+    # Valence that was fitted to English sentences transfers less well than the word norms do.
+    valence = _signed_power(source_ratings[:, 0], 1 / VALENCE_POWER)
+    from_norms = _predicted_norms(_word_vectors(english_sources, ENGLISH, work), data, work)[:, 0]
+    source_ratings[:, 0] = (
+        valence + TRANSFER_NORMS_SHARE * (from_norms - valence)
+    ) * source_ratings.any(axis=1)
+    targets = np.vstack([source_ratings, *([polarity[word], np.nan] for word in adjectives)])
     own = [index[word] for word in [*(word for _, word in pairs), *adjectives]]
-    rows = np.r_[beside, own].astype(int)
+    rows = np.r_[english_rows, own].astype(int)
     # One word in five that has a translation is hidden from a second fit, for --check.
     hidden = (rows < len(words)) & (rows % FOLDS == 0)
     both = np.hstack([targets, np.where(hidden[:, None], np.nan, targets)])
-    fitted = fit_words(one_each(rows, len(vectors)), both, features, 0.8 * spelling, 0.3)
+    fitted = fit_words(single_word_bags(rows, len(vectors)), both, features, 0.8 * spelling, 0.3)
     fitted += np.nanmean(both - fitted[rows], axis=0)
 
     labels = np.r_[np.full(len(words), np.nan), ~is_name]
     for word, row in index.items():  # a name keeps its spelling, and is not far commoner abroad
-        if teacher.rows.get(word, np.inf) < 2 * row and teacher.rate(word) == (0, 0):
+        if english_lexicon.rows.get(word, np.inf) < 2 * row and english_lexicon.rate(word) == (
+            0,
+            0,
+        ):
             labels[row] = 0
     labels[[index[word] for word in map(plain, filter(str.istitle, polarity)) if word in index]] = 0
-    labels[[index[word] for word in ordinary]] = 1
-    free = _not_a_name(labels, features, 0.7 * spelling)[: len(words)]
+    labels[[index[word] for word in non_names]] = 1
+    affect_weight = _non_name_weights(labels, features, 0.7 * spelling)[: len(words)]
     if neutral := sources.listed_words(language, "*"):
-        free[np.isin(words, neutral)] = 0
+        affect_weight[np.isin(words, neutral)] = 0
     else:  # without lists of its own, a word is neutral where the nearest English one is
         if language in wordfreq.available_languages():
-            free[np.isin(words, wordfreq.top_n_list(language, FUNCTION_WORDS))] = 0
+            affect_weight[np.isin(words, wordfreq.top_n_list(language, FUNCTION_WORDS))] = 0
         for block in np.array_split(np.arange(len(words)), len(words) // 5000 + 1):
-            free[block] *= ~is_neutral[(vectors[block] @ vectors[beside].T).argmax(axis=1)]
-    ratings = (fitted[: len(words)] * free[:, None]).clip(-1, 1)
-    ratings[:, ::2] = _power(ratings[:, ::2], CARRIED_POWER)
+            affect_weight[block] *= ~is_neutral[
+                (vectors[block] @ vectors[english_rows].T).argmax(axis=1)
+            ]
+    ratings = (fitted[: len(words)] * affect_weight[:, None]).clip(-1, 1)
+    ratings[:, ::2] = _signed_power(ratings[:, ::2], TRANSFER_POWER)
 
     if check and pairs:
         norms = sources.glasgow(data)
@@ -207,17 +222,21 @@ def carried(
         human = np.array([norms.rate(source) for source, _ in held])
         for name, columns in (("known", slice(0, 2)), ("hidden", slice(2, 4))):
             found = ratings[[row for _, row in held], columns]
-            print(f"Glasgow, {len(held)} translations {name}, r:", *map(_r, found.T, human.T))
+            print(
+                f"Glasgow, {len(held)} translations {name}, r:",
+                *map(_correlation, found.T, human.T),
+            )
     if check and (unseen := [word for word in adjectives if index[word] % FOLDS == 0]):
         found = ratings[[index[word] for word in unseen], 2]
         print(
-            f"{len(unseen)} hidden adjectives, r:", _r(found, [polarity[each] for each in unseen])
+            f"{len(unseen)} hidden adjectives, r:",
+            _correlation(found, [polarity[each] for each in unseen]),
         )
     return dict(zip(words, ratings[:, :2], strict=True))
 
 
 def vocabulary(language: str, word_list: Path | None) -> list[str]:
-    """Commonest first. A list of the user's gives the first word of each line."""
+    """Commonest first. A word list gives the first word of each line."""
     if word_list:
         lines = read_text(word_list).splitlines()
         if words := sources.word_forms(re.split(r"[\s,;]", line.strip())[0] for line in lines):
@@ -245,9 +264,9 @@ def main(
     try:
         forms = vocabulary(code, words)
         if code == "en":
-            ratings = english(forms, data, work, check)
+            ratings = rate_english(forms, data, work, check)
         else:
-            ratings = carried(forms, code, data, work, check)
+            ratings = rate_by_transfer(forms, code, data, work, check)
         lines = ["word\tvalence\tarousal\n"]
         for word, rating in ratings.items():
             valence, arousal = rating.astype(float).round(2) + 0.0

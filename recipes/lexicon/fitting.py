@@ -1,12 +1,12 @@
-"""The one regression behind the lexicons: kernel ridge on words, through sums of words."""
+"""Kernel ridge regression that rates words from the ratings of texts, as bags of words."""
 
 import numpy as np
 from scipy import sparse
 
 from peakfinder.lexicon.spelling import pieces
 
-_LANDMARKS = 2500
-_TOLERANCE, _MOST_STEPS = 0.01, 300
+_LANDMARKS = 2500  # words around which the kernel is approximated; set by hand
+_TOLERANCE, _MAX_STEPS = 0.01, 300  # of conjugate gradients; the first is relative to the start
 
 
 def kernel(left: np.ndarray, right: np.ndarray) -> np.ndarray:
@@ -34,7 +34,7 @@ def bags(texts: list[str], index: dict[str, int], power: float) -> sparse.csr_ar
     return sparse.csr_array((weights, columns, np.r_[0, lengths.cumsum()]), (len(rows), len(index)))
 
 
-def one_each(rows: np.ndarray, words: int) -> sparse.csr_array:
+def single_word_bags(rows: np.ndarray, words: int) -> sparse.csr_array:
     """Bags of a single word."""
     return sparse.eye_array(words, dtype=np.float32, format="csr")[rows]
 
@@ -53,7 +53,7 @@ def fit_words(
     conjugate gradients on the dual, since no matrix of samples by samples would fit in memory.
     """
     used = np.unique(samples.indices)
-    bag, dense, spelt = samples[:, used], features[used], spelling[used]
+    bag, dense, ngrams = samples[:, used], features[used], spelling[used]
     known = ~np.isnan(targets)
 
     def centred(columns: np.ndarray) -> np.ndarray:
@@ -63,9 +63,9 @@ def fit_words(
     residual = centred(targets)
     dual, direction = np.zeros_like(residual), residual.copy()
     error = first = np.square(residual).sum(0) + 1e-20
-    for _ in range(_MOST_STEPS):
-        pull = bag.T @ direction
-        fitted = bag @ (dense @ (dense.T @ pull) + spelt @ (spelt.T @ pull))
+    for _ in range(_MAX_STEPS):
+        per_word = bag.T @ direction
+        fitted = bag @ (dense @ (dense.T @ per_word) + ngrams @ (ngrams.T @ per_word))
         change = centred(fitted) + penalty * direction
         step = error / ((direction * change).sum(0) + 1e-20)
         dual += step * direction
@@ -74,5 +74,5 @@ def fit_words(
         if (error < _TOLERANCE**2 * first).all():
             break
         direction = residual + error / before * direction
-    pull = bag.T @ dual
-    return features @ (dense.T @ pull) + spelling @ (spelt.T @ pull)
+    per_word = bag.T @ dual
+    return features @ (dense.T @ per_word) + spelling @ (ngrams.T @ per_word)
