@@ -6,8 +6,9 @@ from typing import Any
 
 from peakfinder.archive.job import Job, Outcome, run
 from peakfinder.archive.ledger import Ledger
-from peakfinder.archive.pairing import RESULT_NAMES, RESULTS, Pairing, pair_files, visible_files
-from peakfinder.archive.summary import INDEX, write_summary
+from peakfinder.archive.listing import INDEX, PEAKS, RECORDS, list_files
+from peakfinder.archive.pairing import Pairing, pair_files
+from peakfinder.archive.summary import write_summary
 from peakfinder.archive.workers import Outcomes, in_processes, on_cluster
 from peakfinder.errors import InputError, require_extra
 from peakfinder.export.labels import one_line
@@ -46,7 +47,7 @@ def batch(
     """
     folder, output, chosen = Path(folder).resolve(), Path(output).resolve(), Settings(**settings)
     _check(folder, output, chosen, k, jobs, scheduler)
-    pairing = pair_files(visible_files(folder), language=chosen.language)
+    pairing = pair_files(list_files(folder).files, language=chosen.language)
     if not pairing.pairs:
         raise InputError(f"{folder}: no audio or video was found here, or in its subfolders.")
     _print_pairing(pairing, folder)
@@ -93,8 +94,8 @@ def _check(
         raise InputError(f"{folder}: no such folder. For one recording, use `peakfinder find`.")
     if output.exists() and not output.is_dir():
         raise InputError(f"{output}: this is a file. Name a folder for the results.")
-    if not (output / RESULTS).is_dir():
-        for path in (output / name for name in RESULT_NAMES):
+    if not (output / RECORDS).is_dir():
+        for path in (output / name for name in (PEAKS, INDEX)):
             if path.exists():
                 raise InputError(f"{path}: `batch` did not write this. Name another folder for -o.")
     for name, value in (("-k", k), ("--jobs", jobs)):

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from peakfinder import __version__
 from peakfinder.archive.job import Job, Outcome
-from peakfinder.archive.pairing import RESULTS
+from peakfinder.archive.listing import RECORDS
 from peakfinder.core import Peak
 from peakfinder.io.files import content_hash
 from peakfinder.io.output import replacing
@@ -24,7 +24,7 @@ class Ledger:
     """The records in an output folder. `shared` stands for the model and the lexicon."""
 
     def __init__(self, output: Path, shared: object) -> None:
-        self._folder, self._shared = output / RESULTS, shared
+        self._folder, self._shared = output / RECORDS, shared
         self._stamps: dict[str, list[list[int]]] = {}
         self._folder.mkdir(0o700, parents=True, exist_ok=True)
 

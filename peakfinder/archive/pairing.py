@@ -1,136 +1,108 @@
-"""Which recordings a folder holds, and which transcript belongs to each, told by their names."""
+"""Which transcript belongs to each recording, and why each other file is not used."""
 
-import os
 import re
-import unicodedata
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from peakfinder.audio import MEDIA_SUFFIXES, open_recording
+from peakfinder.archive.listing import OWN_RESULT, folded
+from peakfinder.archive.nearest import match_folders
+from peakfinder.archive.recordings import (
+    ZOOM_CLOUD,
+    Pair,
+    group_recordings,
+    is_clip,
+    meeting_folder,
+    plain_stem,
+    preference,
+    untagged_stem,
+)
+from peakfinder.core import Words
 from peakfinder.errors import InputError
 from peakfinder.io.notes import Notes
-from peakfinder.transcripts import TRANSCRIPT_SUFFIXES
+from peakfinder.io.overwriting import own_format
+from peakfinder.io.tables.reading import TABLE_SUFFIXES, read_table
+from peakfinder.transcripts import TRANSCRIPT_SUFFIXES, read_transcript
 
-RESULTS = (
-    ".peakfinder"  # a folder that holds this one has the output of `batch`, under these names:
-)
-RESULT_NAMES = ("peaks.csv", "index.html", "features", "reports")
+# Timed words come before timed sentences, and those before plain text.
+_PREFERRED = (".textgrid", ".eaf", ".json", ".ctm", ".cha", ".vtt", ".srt", ".stm", ".docx")
+_PAGE_SUFFIXES = (".html", ".htm")
+# Such a file beside a recording may as well hold settings, labels or show notes.
+_GENERAL_SUFFIXES = (".json", ".jsonl", *TABLE_SUFFIXES, *_PAGE_SUFFIXES)
+_HEAD_BYTES = 1024  # read from each text file, to tell what it is
 
-# Best first: lossless sound before video, and timed words before sentences before plain text.
-_MEDIA_ORDER = (".wav", ".flac", ".aiff", ".aif", ".m4a", ".mp3", ".ogg", ".opus")
-_TRANSCRIPT_ORDER = (".textgrid", ".eaf", ".json", ".ctm", ".cha", ".vtt", ".srt", ".stm", ".docx")
-_SAME_LENGTH = 0.5  # seconds between two encodings of one recording
-_HEAD_BYTES = 1024
-
-_ZOOM_CLOUD = re.compile(r"gmt\d{8}-\d{6}")
-_ZOOM_LOCAL = re.compile(r"(?:audio|video)(\d+)|(?:zoom|audio_only)(?:_(\d+))?")
-_ZOOM_VOICES = "audio record"  # the folder with a file for each participant
-_ZOOM_VOICE = re.compile(r"audio(?:\D.*\d{5}|_only_\d+_.+)\.m4a")
-_ZOOM_SIGNS = {"recording.conf", "chat.txt", "meeting_saved_chat.txt", "playback.m3u"}
-_MEDIA_TAG = re.compile(r"(?:_(?:gallery|avo|gvo|as))?_\d{3,4}x\d{3,4}$|\.f\d{2,3}(?:-\w+)?$")
 _LANGUAGE = r"[a-z]{2,3}(?:[-_][a-z0-9]{2,8}){0,2}"
 _TRANSCRIPT_TAG = re.compile(
     rf"(?:\.(?:{_LANGUAGE}|mp4|m4a|mp3|flac|webm|opus|words|auto)"
     r"|[ ._-]+(?:transcripts?|transcription|captions?|subtitles?|subs))$"
 )
-_CAPTIONS = re.compile(r"caption|transcript|\.(?:vtt|srt)$")
-_CHAT = re.compile(
+_CAPTIONS_NAME = re.compile(r"caption|transcript|\.(?:vtt|srt)$")
+_CHAT_NAME = re.compile(
     r"(?:^|[\W_]|new)chat(?: ?\(\d+\))?\.txt$|[._](?:info|live_chat|comments)\.json$"
-    r"|^gmt\d{8}-\d{6}(?!.*(?:transcript|caption)).*\.txt$"
 )
-_CHAT_LINE = re.compile(r"\A(?:[\d/-]+ )?\d\d:\d\d:\d\d(?:\s+From\s.*:|\t[^\t\n]+:\t)")
-_JSON_WORDS = re.compile(r'"(?:text|words?|transcripts?|segments|monologues|tiers)"', re.IGNORECASE)
-_OWN_CLIP = re.compile(r"-peak\d+-\d+m\d\ds$")
-_OWN_TEXT = re.compile(
-    r'\A(?:(?:file,)?rank,start,end,score|start,end,(?:\w+,)*pitch_mean|episode,|\{\s*"peaks":)'
-    r'|AUTHOR="peakfinder"|\bPeak \d+, score |\A[^a-z]*Peak \d+(?: \(.*\))?[:\r\n]'
+_ZOOM_CHAT_NAME = re.compile(rf"{ZOOM_CLOUD.pattern}(?!.*(?:transcript|caption)).*\.txt")
+# A line that starts with a time. In a chat that Zoom saved, each goes on with "From Ana:".
+_TIMED_LINE = re.compile(r"(?m)^(?:[\d/-]+ )?\d\d:\d\d:\d\d\s+(From\s.*:)?")
+# A JSON key, or a heading in a table's first line, that only a transcript is likely to have.
+_WORDS_KEY = re.compile(
+    r'"(?:text|words?|transcripts?|segments|monologues|tiers)"\s*:'
+    r"|\A(?![{\[])[^\n]*\b(?:text|word|transcript)\b",
+    re.IGNORECASE,
 )
+# Results that `own_format` no longer knows, because someone has added to them.
+_EDITED_RESULT = re.compile(
+    r"\A(?:file\W+)?rank\W+start\W+end\W+score|\Astart\W[^\n]*\bpitch_mean\b"
+    r"|\bPeak \d+, score |\A[^a-z]*Peak \d+(?: \(.*\))?[:\r\n]"
+)
+_LABEL_COLUMN = {"verdict": ["annotator", "rater", "coder", "judge"]}
+_CHAT = "a chat, comments or a download's details"
 
 
 @dataclass(frozen=True)
-class Pair:
-    """One recording."""
-
-    media: tuple[Path, ...]  # one file, or one for each participant
-    transcript: Path | None = None
-    copies: tuple[Path, ...] = ()  # the same recording in other files, which are not read
-    from_zoom: bool = False
-
-
-@dataclass
 class Pairing:
-    """A folder's recordings, in order of path, and the transcripts that belong to none."""
+    """What a set of files holds."""
 
-    pairs: list[Pair] = field(default_factory=list)
-    unpaired: list[Path] = field(default_factory=list)
-
-
-def folded(name: str) -> str:
-    """A name as it is compared: without case, and with accents as any file system stores them."""
-    return unicodedata.normalize("NFC", name).casefold()
+    pairs: list[Pair]  # in order of path
+    unpaired: list[Path]  # transcripts that belong to no recording
+    unused: dict[Path, str]  # every file that is in no pair, with the reason
 
 
-def visible_files(folder: Path, *, notes: Notes | None = None) -> Iterator[Path]:
-    """The files under a folder, in order, without hidden ones and the output of `batch`."""
-    seen, notes = set(), notes or Notes()
-
-    def unreadable(error: OSError) -> None:
-        notes.add(f"{error.filename}: this folder cannot be read ({error.strerror}).")
-
-    for parent, folders, names in os.walk(folder, onerror=unreadable, followlinks=True):
-        real = os.path.realpath(parent)
-        if real in seen:
-            folders.clear()
-            continue
-        seen.add(real)
-        ours = set(RESULT_NAMES if RESULTS in folders else ())
-        folders[:] = sorted(name for name in set(folders) - ours if not _is_hidden(name))
-        paths = (Path(parent, name) for name in sorted(set(names) - ours) if not _is_hidden(name))
-        # Reading a pipe would hang. A broken link stays, so that it is reported.
-        yield from (path for path in paths if path.is_file() or not path.exists())
-
-
-def _is_hidden(name: str) -> bool:
-    return name.startswith((".", "~$")) or name in ("__MACOSX", "$RECYCLE.BIN", "@eaDir")
-
-
-def pair_files(
-    files: Iterable[Path], *, language: str | None = None, notes: Notes | None = None
-) -> Pairing:
-    """Pair recordings with transcripts. Of captions in several languages, `language` wins."""
+def pair_files(files: Iterable[Path], *, language: str | None = None) -> Pairing:
+    """Pair recordings with transcripts by name. Of several languages, `language` is taken."""
     files = list(files)
-    pairs = _recordings(files)
-    in_folder = defaultdict(list)
-    for index, pair in enumerate(pairs):
-        in_folder[_meeting_folder(pair.media[0])].append(index)
-    by_name = defaultdict(list)
-    for index, pair in enumerate(pairs):
-        for path in (*pair.media, *pair.copies):
-            for name in {folded(path.name), folded(path.stem), _media_name(path)}:
-                by_name[path.parent, name].append(index)
+    pairs = group_recordings(files)
+    unused = {
+        path: f"the same recording as {pair.media[0].name}"
+        for pair in pairs
+        for path in pair.copies
+    }
+    media = {path for pair in pairs for path in (*pair.media, *pair.copies)}
+    unused |= {path: why for path in files if path not in media and (why := _why_no_words(path))}
+    texts = [path for path in files if path not in media and path not in unused]
 
-    offers, strays = defaultdict(list), []
-    for path in filter(_is_transcript, files):
-        named = (by_name[path.parent, name] for name in _transcript_names(path))
-        owners, beside = next(filter(None, named), []), in_folder[path.parent]
-        if len(beside) == 1 and pairs[beside[0]].from_zoom and _CAPTIONS.search(folded(path.name)):
-            owners = beside  # Zoom does not name a local recording's captions after it
-        for index in owners:
-            offers[index].append(path)
-        if not owners:
-            strays.append(path)
-    for index, paths in _across_folders(pairs, set(offers), strays):
-        offers[index] = paths
-    for index, paths in offers.items():
-        pairs[index] = replace(pairs[index], transcript=min(paths, key=_preference(language)))
-    used = {path for paths in offers.values() for path in paths}
-    return Pairing(pairs, [path for path in strays if path not in used])
+    candidates = _in_same_folder(pairs, texts)
+    claimed = {path for paths in candidates.values() for path in paths}
+    candidates |= _across_folders(
+        pairs, candidates, [path for path in texts if path not in claimed]
+    )
+    for index, paths in candidates.items():
+        ranked = sorted(paths, key=lambda path: _rank(path, pairs[index], language))
+        pairs[index] = _with_transcript(pairs[index], ranked, unused)
+    uses = Counter(pair.transcript for pair in pairs if pair.transcript)
+    pairs = [_note_sharing(pair) if uses[pair.transcript or Path()] > 1 else pair for pair in pairs]
 
-
-def _is_recording(path: Path) -> bool:
-    return path.suffix.lower() in MEDIA_SUFFIXES and not _OWN_CLIP.search(folded(path.stem))
+    unpaired = []
+    for path in texts:
+        if path in uses:
+            unused.pop(path, None)
+        elif path not in unused and _CHAT_NAME.search(folded(path.name)):
+            unused[path] = _CHAT  # only now, because a talk may be called "Fireside chat"
+        elif path not in unused:
+            unused[path] = "no recording has its name, or several have"
+            unpaired.append(path)
+    return Pairing(pairs, unpaired, unused)
 
 
 def _head(path: Path, size: int) -> str:
@@ -138,147 +110,128 @@ def _head(path: Path, size: int) -> str:
         with path.open("rb") as file:
             return file.read(size).decode("utf-8-sig", "replace")
     except OSError:
-        return ""  # reading it will say why
+        return ""  # reading it as a transcript will say why
 
 
-def _is_transcript(path: Path) -> bool:
-    if path.suffix.lower() not in map(str.lower, TRANSCRIPT_SUFFIXES):
-        return False
+def _why_no_words(path: Path) -> str | None:
+    """Why a file cannot be a transcript, as far as its name and its start show."""
+    if is_clip(path):
+        return "a clip that peakfinder cut"
+    if path.suffix.lower() not in TRANSCRIPT_SUFFIXES:
+        return "not named like a recording or a transcript"
     head = _head(path, _HEAD_BYTES)
-    by_name = _CHAT.search(folded(path.name))
-    # A talk may be called "Fireside chat", and its transcript after it.
-    namesake = by_name and any(path.with_suffix(each).exists() for each in MEDIA_SUFFIXES)
-    is_chat = by_name and not (namesake and not _ZOOM_CLOUD.match(folded(path.name)))
-    return not (is_chat or _CHAT_LINE.match(head) or _OWN_TEXT.search(head))
+    if own_format(path) not in (None, "words", "scores") or _EDITED_RESULT.search(head):
+        return OWN_RESULT
+    senders = _TIMED_LINE.findall(head.rpartition("\n")[0] or head)  # the last line may be cut
+    is_chat = _ZOOM_CHAT_NAME.fullmatch(folded(path.name)) or (senders and all(senders))
+    return _CHAT if is_chat else None
 
 
-def _media_name(path: Path) -> str:
-    """The stem, without the view and size that Zoom adds and the format that yt-dlp adds."""
-    return _MEDIA_TAG.sub("", _stem(path))
-
-
-def _stem(path: Path) -> str:
-    """Zoom's names hold the second that they began, so (1) after one is only a second download."""
-    stem = folded(path.stem)
-    return re.sub(r" ?\(\d+\)$", "", stem) if _ZOOM_CLOUD.match(stem) else stem
-
-
-def _transcript_names(path: Path) -> Iterator[str]:
+def _recording_names(transcript: Path) -> Iterator[str]:
     """The stem, and the stem without each tag in turn: talk.en-US.transcript, talk.en-US, talk."""
-    name, tagged = _stem(path), 1
+    name, tagged = plain_stem(transcript), 1
     while tagged:
         yield name
         name, tagged = _TRANSCRIPT_TAG.subn("", name)
 
 
-def _place(path: Path, order: tuple[str, ...]) -> int:
-    return (*order, path.suffix.lower()).index(path.suffix.lower())
-
-
-def _preference(language: str | None) -> Callable[[Path], tuple]:
-    def key(path: Path) -> tuple:
-        tag = Path(folded(path.stem)).suffix[1:]
-        wanted = bool(language) and re.split("[-_]", tag)[0] == str(language)[:2].lower()
-        # yt-dlp marks the spoken language with -orig; other tags may be translations.
-        translated = bool(re.fullmatch(_LANGUAGE, tag)) and not tag.endswith("-orig")
-        plain = path.suffix.lower() == ".txt"
-        rank = _place(path, _TRANSCRIPT_ORDER)
-        # Recorders and podcast tools leave a JSON file of their settings under the same name.
-        is_json = path.suffix.lower() == ".json"
-        wordless = is_json and not _JSON_WORDS.search(_head(path, 16 * _HEAD_BYTES))
-        return wordless, not wanted, plain, translated, translated and tag[:2] != "en", rank, path
-
-    return key
-
-
-def _meeting_folder(path: Path) -> Path:
-    return path.parents[1] if folded(path.parent.name) == _ZOOM_VOICES else path.parent
-
-
-def _recordings(files: list[Path]) -> list[Pair]:
-    """The media among the files, by recording."""
-    folders = defaultdict(list)
-    for path in files:
-        folders[_meeting_folder(path)].append(path)
-    pairs = [pair for folder, paths in folders.items() for pair in _in_folder(folder, paths)]
-    return sorted(pairs, key=lambda pair: pair.media)
-
-
-def _in_folder(folder: Path, files: list[Path]) -> Iterator[Pair]:
-    """Zoom saves a meeting as video, as audio and as a file per participant. We read the audio."""
-    signs = any(path.parent != folder or folded(path.name) in _ZOOM_SIGNS for path in files)
-    meetings, others, voices = defaultdict(list), defaultdict(list), []
-    media = filter(_is_recording, files)
-    for path in sorted(media, key=lambda path: (_place(path, _MEDIA_ORDER), len(path.name), path)):
-        name, suffix = _media_name(path), path.suffix.lower()
-        local = _ZOOM_LOCAL.fullmatch(name) if suffix in (".mp4", ".m4a") else None
-        # Anyone may write video1.mp4; Zoom's numbers are long.
-        if path.parent == folder and local and (signs or not local[1] or len(local[1]) > 4):
-            meetings[local[1] or local[2] or "0"].append(path)
-        elif path.parent != folder or (signs and _ZOOM_VOICE.fullmatch(folded(path.name))):
-            voices.append(path)
-        elif _ZOOM_CLOUD.match(name):
-            meetings[re.sub(r"_separate\d+$", "", name)].append(path)
-        else:
-            others[name].append(path)
-    groups = list(meetings.values())
-    if signs and [[path.suffix.lower() for path in each] for each in groups] == [
-        [".m4a"],
-        [".mp4"],
-    ]:
-        groups = [groups[0] + groups[1]]  # one meeting, though its two files' numbers differ
-    if groups:
-        groups[0] += voices
-    elif voices:
-        yield Pair(tuple(sorted(voices)), from_zoom=True)
-    for first, *copies in groups:
-        yield Pair((first,), copies=tuple(copies), from_zoom=True)
-    for first, *copies in (each for paths in others.values() for each in _by_length(paths)):
-        yield Pair((first,), copies=tuple(copies))
-
-
-def _by_length(paths: list[Path]) -> list[list[Path]]:
-    """Files of one name are one recording only if they are equally long."""
-    if len(paths) == 1:
-        return [paths]
-    groups: list[tuple[float, list[Path]]] = []
-    for path in paths:
-        try:
-            length = open_recording(path).duration
-        except InputError:
-            length = float("nan")  # it stands alone, and is reported when it is read
-        same = next((each for known, each in groups if abs(known - length) <= _SAME_LENGTH), None)
-        if same:
-            same.append(path)
-        else:
-            groups.append((length, [path]))
-    return [each for _, each in groups]
+def _in_same_folder(pairs: list[Pair], texts: list[Path]) -> dict[int, list[Path]]:
+    """The transcripts beside each pair that have its name, by the pair's index."""
+    by_folder, by_name = defaultdict(list), defaultdict(set)
+    for index, pair in enumerate(pairs):
+        by_folder[meeting_folder(pair.media[0])].append(index)
+        for path in (*pair.media, *pair.copies):
+            for name in (folded(path.name), folded(path.stem), untagged_stem(path)):
+                by_name[path.parent, name].add(index)
+    candidates = defaultdict(list)
+    for path in texts:
+        named = (by_name[path.parent, name] for name in _recording_names(path))
+        owners, beside = next(filter(None, named), set()), by_folder[path.parent]
+        is_meeting = len(beside) == 1 and pairs[beside[0]].from_zoom
+        if is_meeting and _CAPTIONS_NAME.search(folded(path.name)):
+            owners = set(beside)  # Zoom does not name a local recording's captions after it
+        for index in owners:
+            candidates[index].append(path)
+    return candidates
 
 
 def _across_folders(
-    pairs: list[Pair], taken: set[int], strays: list[Path]
-) -> Iterator[tuple[int, list[Path]]]:
-    """Pair audio/x.wav with transcripts/x.srt, where each is the other's only nearest namesake."""
-    free = defaultdict(list)
+    pairs: list[Pair], paired: dict[int, list[Path]], texts: list[Path]
+) -> dict[int, list[Path]]:
+    """The same for the other pairs, from other folders: audio/x.wav gets transcripts/x.srt."""
+    by_name = defaultdict(list)
     for index, pair in enumerate(pairs):
-        if index not in taken:
-            free[_media_name(pair.media[0])].append(index)
-
-    def distance(index: int, path: Path) -> int:
-        return len(set(pairs[index].media[0].parent.parts) ^ set(path.parent.parts))
-
-    offers = defaultdict(list)
-    for path in strays:
-        indices = next(filter(None, map(free.get, _transcript_names(path))), [])
-        for index in (nearest := _least(indices, lambda each, path=path: distance(each, path))):
-            if len(nearest) == 1:
-                offers[index].append(path)
-    for index, paths in offers.items():
-        paths = _least(paths, lambda each, index=index: distance(index, each))
-        if len({path.parent for path in paths}) == 1:
-            yield index, paths
+        if not any(map(_is_likely_transcript, paired.get(index, ()))):
+            by_name[untagged_stem(pair.media[0])].append(index)
+    namesakes: dict[str, dict[Path, list[Path]]] = defaultdict(lambda: defaultdict(list))
+    for path in texts:
+        if name := next((each for each in _recording_names(path) if each in by_name), None):
+            namesakes[name][path.parent].append(path)
+    candidates = {}
+    for name, by_folder in namesakes.items():
+        folders = [pairs[index].media[0].parent for index in by_name[name]]
+        for number, folder in match_folders(folders, list(by_folder)).items():
+            index = by_name[name][number]
+            candidates[index] = paired.get(index, []) + by_folder[folder]
+    return candidates
 
 
-def _least(items: list, key: Callable) -> list:
-    lowest = min(map(key, items), default=0)
-    return [each for each in items if key(each) == lowest]
+def _is_likely_transcript(path: Path) -> bool:
+    suffix = path.suffix.lower()
+    if suffix in _PAGE_SUFFIXES:
+        return False
+    return suffix not in _GENERAL_SUFFIXES or bool(_WORDS_KEY.search(_head(path, 16 * _HEAD_BYTES)))
+
+
+def _rank(path: Path, pair: Pair, language: str | None) -> tuple:
+    """The sort key of a recording's transcripts, best first."""
+    tag = Path(folded(path.stem)).suffix[1:]
+    has_full_name = folded(path.stem) == folded(pair.media[0].name)  # talk.wav.srt
+    wanted = bool(language) and re.split("[-_]", tag)[0] == str(language)[:2].lower()
+    # yt-dlp marks the spoken language with -orig; other tags may be translations.
+    translated = not has_full_name and bool(re.fullmatch(_LANGUAGE, tag)) and "-orig" not in tag
+    plain = path.suffix.lower() == ".txt"
+    foreign = translated and tag[:2] != "en"
+    return (
+        not wanted,
+        plain,
+        translated,
+        foreign,
+        preference(path, _PREFERRED),
+        not has_full_name,
+        path,
+    )
+
+
+def _with_transcript(pair: Pair, ranked: list[Path], unused: dict[Path, str]) -> Pair:
+    """The pair with the first of the files that is a transcript. The others become `unused`."""
+    notes = []
+    for place, path in enumerate(ranked, 1):
+        if _is_likely_transcript(path) or not (problem := _reading_problem(path)):
+            unused |= dict.fromkeys(ranked[place:], "its recording has a preferred transcript")
+            return replace(pair, transcript=path)
+        unused[path] = f"not a transcript ({problem.rstrip('.')})"
+        notes.append(f"{path.name} is not used as its transcript: {problem}")
+    return replace(pair, notes=tuple(notes))
+
+
+def _reading_problem(path: Path) -> str | None:
+    if path.suffix.lower() in TABLE_SUFFIXES:
+        with suppress(InputError):  # its verdicts or annotators would pass for a tier of words
+            read_table(path, _LABEL_COLUMN, required=["verdict"], notes=Notes(log=False))
+            return "it is a table of labels."
+    try:
+        text = read_transcript(path, notes=Notes(log=False))
+    except InputError as error:
+        return str(error).removeprefix(str(path)).lstrip(":, ")
+    is_page = path.suffix.lower() in _PAGE_SUFFIXES
+    return "the page has no times." if is_page and not isinstance(text, Words) else None
+
+
+def _note_sharing(pair: Pair) -> Pair:
+    assert pair.transcript is not None
+    message = (
+        f"{pair.transcript.name} has the name of several recordings, and may belong to another. "
+        f"Named {pair.media[0].name}{pair.transcript.suffix}, it would go to this one alone."
+    )
+    return replace(pair, notes=(message,))

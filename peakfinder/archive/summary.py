@@ -8,11 +8,9 @@ from urllib.parse import quote
 import numpy as np
 
 from peakfinder.archive.job import Outcome
-from peakfinder.archive.pairing import RESULT_NAMES
+from peakfinder.archive.listing import INDEX, PEAKS
 from peakfinder.export import peaks_table
 from peakfinder.io.tables.writing import write_table
-
-PEAKS, INDEX = RESULT_NAMES[:2]
 
 
 def write_summary(outcomes: Sequence[Outcome], title: str, output: Path) -> None:

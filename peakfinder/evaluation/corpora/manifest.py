@@ -16,7 +16,8 @@ from pathlib import Path
 import numpy as np
 
 from peakfinder.analysis.pipeline import load_episode
-from peakfinder.archive.pairing import folded, pair_files, visible_files
+from peakfinder.archive.listing import folded, list_files
+from peakfinder.archive.pairing import pair_files
 from peakfinder.audio import MEDIA_SUFFIXES, open_recording
 from peakfinder.core import Episode, Seconds, Span, Words
 from peakfinder.errors import InputError, mistake, quoted
@@ -107,7 +108,7 @@ def labelled_recordings(root: PathLike) -> list[Labelled]:
     """The recordings under `root`, which is their folder or a table in it, with their marks."""
     root = Path(root)
     folder = root.parent if root.is_file() else root
-    files = list(visible_files(folder))
+    files = list_files(folder).files
     tables = [path for path in files if path.suffix.lower() in TABLE_SUFFIXES]
     manifests = [path for path in tables if folded(path.stem) == "manifest"]
     tables = [path for path in tables if _LABELS.fullmatch(folded(path.stem))]
