@@ -67,6 +67,11 @@ def sentence_ends(words: Sequence[str] | np.ndarray) -> np.ndarray:
     return ends
 
 
+def ends_sentence(text: str) -> bool:
+    """Whether a line or a cue closes a sentence, where what follows it is not known."""
+    return _ending("".join(text.rsplit(maxsplit=1)[-1:])) != _Ending.NONE
+
+
 def sentence_numbers(
     start: np.ndarray, end: np.ndarray, text: np.ndarray, speaker: np.ndarray
 ) -> np.ndarray:

@@ -18,9 +18,10 @@ UNSPACED = (
     "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005-\u3007\u3040-\u30ff\u3400-\u9fff"
     "\uf900-\ufaff\uff66-\uff9f\U00020000-\U0003ffff"
 )
-_WIDE_PUNCTUATION = "\u3001-\u3004\u3008-\u301f\uff01-\uff0f\uff1a-\uff20\uff5e-\uff65"
+WIDE_PUNCTUATION = "\u3001-\u3004\u3008-\u301f\uff01-\uff0f\uff1a-\uff20\uff5e-\uff65"
 _NEEDLESS_SPACE = (
-    rf"(?<=[{_WIDE_PUNCTUATION}]) | (?=[{_WIDE_PUNCTUATION}])"
+    # A piece of Thai text ends in a space where the transcript has one.
+    rf"(?<= ) | $|(?<=[{WIDE_PUNCTUATION}]) | (?=[{WIDE_PUNCTUATION}])"
     rf"|(?<=[{UNSPACED}]) (?=[{UNSPACED}\d“‘])|(?<=[\d”’…]) (?=[{UNSPACED}])"
     rf"|(?<=[{UNSPACED}][,.?!]) (?=[{UNSPACED}])"
 )

@@ -82,7 +82,7 @@ def read_transcript(
         cues = _any_cues(TranscriptFile(path, "", tier, media, notes))
         if tier is not None and not cues.tiered:
             notes.add(f"{path} has no tiers, so --tier changes nothing.")
-        return place_words(cues, path, offset=offset, duration=duration)
+        return place_words(cues, path, offset=offset, duration=duration, notes=notes)
 
 
 @contextmanager

@@ -1,20 +1,20 @@
-"""What a reader takes and what it gives."""
+"""The records of reading: a file, the cues found in it, and the words that they become."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import repeat
 from math import isnan, nan
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
-from peakfinder.core import Seconds
+from peakfinder.core import Seconds, Words
 from peakfinder.errors import InputError, mistake, quoted
 from peakfinder.io.files import PathLike
 from peakfinder.io.notes import Notes
 
-# The line with which transcribers sign off.
+# A last line such as "END OF RECORDING".
 SIGN_OFF = r"(?i:\W*end of (?:the )?(?:transcript(?:ion)?|recording|audio|interview|file)[^\w.]*)"
 
 
@@ -67,12 +67,34 @@ class ParsedTranscript:
     cues: list[Cue]
     language: str | None = None  # as the file spells it
     unitless: bool = False  # the times are bare whole numbers, so they may be milliseconds
-    timecode: bool = False  # an editor may have written it, counting from 01:00:00
-    tiered: bool = False
+    timecode: bool = False  # the times are clocks, so they may count from 01:00:00 or midnight
+    tiered: bool = False  # the file has tiers, from which --tier chooses
 
     @property
     def timed(self) -> bool:
         return any(not (isnan(cue.start) and isnan(cue.end)) for cue in self.cues)
+
+
+class SoundMark(NamedTuple):
+    """A sound in a text, over the words from `first` up to `stop`, or just before word `first`."""
+
+    kind: str
+    first: int
+    stop: int
+
+
+# Where a transcript's times count from: the recording's start as far as the file shows, the
+# user's --offset, or a time of day that only the audio can relate to the recording.
+Origin = Literal["file", "offset", "time of day"]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class CuedWords(Words):
+    """Words as read from a file, with what it takes to fit them to the audio."""
+
+    cue_start: np.ndarray  # of the cue that each word was spread over
+    cue_end: np.ndarray  # for a cue without an end, the next one's start; inf for the last
+    origin: Origin = "file"
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,6 +105,7 @@ class Untimed:
     speaker: np.ndarray  # str objects; "" where nobody is named
     utterance: np.ndarray  # the number of the paragraph or turn that holds the word
     language: str | None = None
+    sounds: tuple[SoundMark, ...] = ()
 
     def __len__(self) -> int:
         return len(self.text)

@@ -6,13 +6,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from peakfinder.errors import InputError
+from peakfinder.io.notes import Notes
 from peakfinder.transcripts.cues import Cue, ParsedTranscript
 from peakfinder.transcripts.timing import place_words
 
 
 def place(*cues, offset=None, duration=None):
     return place_words(
-        ParsedTranscript([Cue(*cue) for cue in cues]), "t", offset=offset, duration=duration
+        ParsedTranscript([Cue(*cue) for cue in cues]),
+        "t",
+        offset=offset,
+        duration=duration,
+        notes=Notes(),
     )
 
 
@@ -50,7 +55,7 @@ def test_single_words_form_utterances_by_speaker_pause_and_sentence():
 
 
 def test_notes_on_doubtful_times(caplog):
-    place((1, 1.2, "w " * 16), (2, 3, "a"), offset=-1.5)
+    place((1, 1.2, "w " * 16), (2, 3, "a"), offset=-2)
     assert "16 words in 0.2 s" in caplog.text
     assert "16 word(s) lie before the start" in caplog.text
 

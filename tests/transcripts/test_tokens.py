@@ -1,6 +1,6 @@
 import pytest
 
-from peakfinder.transcripts.tokens import words_of
+from peakfinder.transcripts.tokens import tokenize
 
 
 @pytest.mark.parametrize(
@@ -23,9 +23,11 @@ from peakfinder.transcripts.tokens import words_of
     ],
 )
 def test_what_is_a_word(text, spoken):
-    assert words_of([text], [False])[0].tolist() == spoken.split()
+    assert tokenize([text], [False], [""]).text.tolist() == spoken.split()
 
 
 def test_a_description_may_span_timed_words():
-    words, count = words_of(["a", "(upbeat", "music)", "[BLANK", "AUDIO]", "b"], [True] * 6)
+    words, count, *_ = tokenize(
+        ["a", "(upbeat", "music)", "[BLANK", "AUDIO]", "b"], [True] * 6, [""] * 6
+    )
     assert (words.tolist(), count.tolist()) == (["a", "b"], [1, 0, 0, 0, 0, 1])

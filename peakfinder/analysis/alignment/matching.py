@@ -17,7 +17,7 @@ from typing import Self
 
 import numpy as np
 
-from peakfinder.transcripts.tokens import UNSPACED
+from peakfinder.core.words import UNSPACED
 
 _TOKEN = re.compile(rf"[{UNSPACED}]|[^{UNSPACED}]+")
 _RUN = 3

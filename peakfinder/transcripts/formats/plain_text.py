@@ -3,77 +3,63 @@
 import re
 from bisect import bisect
 from collections import Counter
-from itertools import pairwise, repeat, takewhile
+from itertools import pairwise, repeat
 from math import inf, isnan, nan
-from typing import NamedTuple
 
-from peakfinder.io.notes import note
+from peakfinder.core import Seconds
+from peakfinder.core.sentences import ends_sentence
+from peakfinder.errors import quoted
 from peakfinder.io.times import frames_as_fractions, parse_time, parse_times
 from peakfinder.transcripts.cues import SIGN_OFF, Cue, ParsedTranscript, TranscriptFile, cues_of
+from peakfinder.transcripts.formats.misplaced_stamps import (
+    CHAPTER_PACE,
+    Paragraph,
+    chapter_lines,
+    stamped_paragraphs,
+    stamps_are_starts,
+)
 from peakfinder.transcripts.formats.speaker_labels import is_name, name_speakers
+from peakfinder.transcripts.formats.timed_lines import (
+    CLOCK,
+    NUMBER,
+    ONE_SPACE,
+    TO,
+    Line,
+    main_style,
+    parse_line,
+    with_plain_clocks,
+)
+from peakfinder.transcripts.pace import LONG_TURN, SLOW_PACE, SPARE_TIME
 
-_CLOCK = r"\d{1,3}:\d\d?(?::\d\d?)?+(?:[.,]\d{1,9})?+(?!\d)"
-_NUMBER = r"-?\d{1,12}+(?:[.,]\d{1,20}+)?+(?:[eE][-+]?\d\d?)?+(?:m?s)?+"
-_DECIMAL = r"\d{1,6}+\.\d{1,20}+"
-_TO = r" ?(?:-->|->|[-–—,]|to) ?"
-_RANGE = rf"(?P<start>{_CLOCK})(?:(?:{_TO}|[ \t]++)(?P<end>{_CLOCK}))?"
-_DECIMALS = rf"(?P<start>{_DECIMAL})[ \t]++(?P<end>{_DECIMAL})"
-_NAME = r"(?P<name>[^\s\[(:][^:\t]{0,79}?)"
-_SECONDS = rf"[\[(] ?(?P<start>{_NUMBER}){_TO}(?P<end>{_NUMBER}) ?[\])][ \t:]*+(?P<text>.*)"
-_STYLES = {
-    # [00:01] Ana: text       [0.00s -> 2.50s] text
-    "bracket": rf"[\[(<{{] ?{_RANGE} ?[\])>}}][ \t:–-]*+(?P<text>.*)",
-    "seconds": _SECONDS,
-    # 00:01 Ana: text         0:01 alone on its line
-    "clock": rf"{_RANGE}(?:[ \t:|–-]++|$)(?P<text>.*)",
-    # Ana (00:01): text       Ana: [00:01] text         Ana [0.5 - 2.1]: text
-    "name, bracket": rf"{_NAME}:?[ \t]*[\[(]{_RANGE}[\])][ \t:]*+(?P<text>.*)",
-    "name, seconds": rf"{_NAME}:?[ \t]*{_SECONDS}",
-    # Ana  0:01               [Ana 0:01] text           [Ana] 0:01, as Zoom saves captions
-    "name, clock": rf"\[?{_NAME}\]?(?P<gap>:?[ \t]++)(?:[-–|•] )?{_RANGE}\]?"
-    r"(?:[ \t:]++|$)(?P<text>.*)",
-    # 0.5 text     [0.5] text     Ana 0.5 2.1 text     text 0.5 2.1
-    "decimal": rf"\[?(?P<start>{_DECIMAL})(?P<end>)s?\]?[ \t:]++(?P<text>.*)",
-    "name, decimal": rf"{_NAME}[ \t:]++{_DECIMALS}[ \t]++(?P<text>.+)",
-    "text, decimal": rf"(?P<text>.{{0,80}}?\S)[ \t]++{_DECIMALS}$",
-}
-# With a single space before the time, "name, clock" is also how speech looks: "John 3:16 says".
-_CLOSE, _CLOSE_TEXT = "name clock", "name clock text"
 # 0.5 2.1 text, and Audacity's labels
-_SPAN = rf"(?!\d+ \d{{3}}[.,]\d+\t)({_NUMBER})(?:[ \t]++|{_TO})({_NUMBER})(?:[ \t]++|: |$)(.*)"
-# These styles open a turn in a file of another, if their time fits between its turns.
-_MINGLING = ("bracket", "seconds", "name, bracket", "name, clock")
+_SPAN = rf"(?!\d+ \d{{3}}[.,]\d+\t)({NUMBER})(?:[ \t]++|{TO})({NUMBER})(?:[ \t]++|: |$)(.*)"
+# A line in one of these opens a turn in a file of another style, if its time is in order.
+_MIXED_STYLES = ("bracket", "seconds", "name, bracket", "name, clock")
 _TWO_NUMBERS = r"\W?\d[\d.,:]*+[^\w.,:]\W*+\d"
 _EXPECTED = "a start, an end and the text"
-_INLINE = rf"[\[(]({_CLOCK})[\])]|#(\d\d:\d\d:\d\d-\d)#"  # the second is f4's, after a paragraph
+_INLINE = rf"[\[(]({CLOCK})[\])]|#(\d\d:\d\d:\d\d-\d)#"  # the second is f4's, after a paragraph
+_LABEL_AFTER_STAMP = rf"(?<=[ \t])\[{CLOCK}\] ?([^:\n\[]{{1,40}}): "
 # What Otter, Teams, Google Meet and transcribers add to the speech.
 _BOILERPLATE = (
     r"Transcribed by https://otter\.ai|.{1,80} (?:started|stopped) transcription"
     r"|.{1,80}  (?:joined|left) the meeting|\W*This editable transcript was computer generated.*"
     rf"|\W*(?:Meeting|Transcription) ended after [\d:]+\W*|{SIGN_OFF}"
 )
+# Teams' last line, which says who stopped the transcription, in the user's language.
 _STOPPED = r"[^.?!]{1,90} [Tt]rans[ck]ri\w+(?: \w+)?"
-_OVERLAP = 30.0  # seconds by which a turn may start out of order
-_HEADING_LINES = 15
+# The rest is set by hand.
+_OVERLAP: Seconds = 30.0  # by which a turn may start out of order
+_HEADING_LINES = 15  # at most
+_HEADING_WORDS = 50  # at most
 _WORDS_PER_STAMP = 600  # with more, about four minutes, the times say too little to be used
 
 
-class _Line(NamedTuple):
-    number: int
-    text: str
-    style: str = ""  # how it is timed, if it is
-    start: float = nan
-    end: float = nan
-    name: str = ""
-    rest: str = ""
-
-
 def read(source: TranscriptFile) -> ParsedTranscript:
-    """A cue for each time in the text, or for each paragraph where it has none."""
+    """A cue for each time in the text, or for each line where it has none."""
     if markup := re.match(r"(?i)\s*<(?:\?xml|!DOCTYPE|html|tt\b)", source.text):
         raise source.unexpected(1, "a format that we read, not XML or HTML", markup[0])
-    whole = frames_as_fractions(source.text).replace(" Transcribed by https://otter.ai", "")
-    rows = enumerate(whole.split("\n"), 1)
+    whole = with_plain_clocks(frames_as_fractions(source.text))
+    rows = enumerate(whole.replace(" Transcribed by https://otter.ai", "").split("\n"), 1)
     filled = [(number, text) for number, raw in rows if (text := raw.strip())]
     # Audacity puts a label's frequencies on a line of their own.
     data = [(number, text) for number, text in filled if not text.startswith(("#", "\\\t", "```"))]
@@ -81,16 +67,51 @@ def read(source: TranscriptFile) -> ParsedTranscript:
     if any(spans) and (sum(spans) >= len(spans) / 2 or (spans[0] and spans[-1])):
         return _spans(data, spans.index(True), source)
     boilerplate = re.compile(_BOILERPLATE).fullmatch
-    lines = [_line(number, text) for number, text in filled if not boilerplate(text)]
-    styles = Counter(line.style for line in lines if line.style)
-    style = max(styles, key=styles.__getitem__, default="")
-    # Speech can start or end with a time, but not line after line.
-    if style and style not in ("bracket", "seconds") and not _recurs(lines, style):
-        style = ""
-    numeric = [line for line in lines if not style and re.match(_TWO_NUMBERS, line.text)]
-    if len(numeric) > len(lines) / 2:
-        raise source.unexpected(numeric[0].number, _EXPECTED, numeric[0].text)
-    cues = _turns(lines, style, source) if style else _paragraphs(lines)
+    lines = [
+        parse_line(number, turn)
+        for number, text in filled
+        if not boilerplate(text)
+        for turn in _turns_on_line(text)
+    ]
+    cues = _cues(_without_chapters(lines, source), source)
+    if _too_few_times(cues, source):
+        cues = [cue._replace(start=nan, end=nan) for cue in cues]
+    elif cues and isnan(cues[0].start):
+        cues = _with_first_start(cues, source)
+    return ParsedTranscript(cues, timecode=True)
+
+
+def _turns_on_line(text: str) -> list[str]:
+    """A line, split where a stamp and a name open another turn."""
+    if "]" not in text[15:]:
+        return [text]
+    turns = (match for match in re.finditer(_LABEL_AFTER_STAMP, text) if is_name(match[1]))
+    cuts = [0, *(match.start() for match in turns if match.start() > 2), len(text)]
+    return [text[first:stop].strip() for first, stop in pairwise(cuts)]
+
+
+def _without_chapters(lines: list[Line], source: TranscriptFile) -> list[Line]:
+    if not (chapters := chapter_lines(lines)):
+        return lines
+    source.notes.add(
+        f"{source.path}, line {chapters[0].number}: the {len(chapters)} lines from "
+        f"{quoted(chapters[0].text)} on were taken as a list of chapters and not as speech."
+    )
+    numbers = {line.number for line in chapters}
+    return [line for line in lines if line.number not in numbers]
+
+
+def _cues(lines: list[Line], source: TranscriptFile) -> list[Cue]:
+    style = main_style(lines)
+    if paragraphs := stamped_paragraphs(lines):
+        cues = _cues_above_stamps(paragraphs)
+    elif style:
+        cues = _turns(lines, style, source)
+    else:
+        numeric = [line for line in lines if re.match(_TWO_NUMBERS, line.text)]
+        if len(numeric) > len(lines) / 2:
+            raise source.unexpected(numeric[0].number, _EXPECTED, numeric[0].text)
+        cues = _untimed_cues(lines)
     cues = name_speakers(cues)
     # A few times in parentheses are references, as in "John (3:16)".
     if (
@@ -99,64 +120,71 @@ def read(source: TranscriptFile) -> ParsedTranscript:
         or len(re.findall(_INLINE, source.text)) > 4
     ):
         following = [*(cue.start for cue in cues[1:]), nan]
-        cues = [piece for pair in zip(cues, following, strict=False) for piece in _pieces(*pair)]
-    stamps = sum(not (isnan(cue.start) and isnan(cue.end)) for cue in cues)
-    if stamps and sum(cue.text.count(" ") for cue in cues) > stamps * _WORDS_PER_STAMP:
-        note(f"{source.path}: its {stamps} time(s) lie too far apart to place the words by.")
-        cues = [cue._replace(start=nan, end=nan) for cue in cues]
-    elif stamps and isnan(cues[0].start):
-        top = next((row for row, cue in enumerate(cues[:_HEADING_LINES]) if cue.speaker), 0)
-        if all(isnan(cue.start) and not cue.text.endswith(tuple(".?!")) for cue in cues[:top]):
-            source.skip_heading([cue.text for cue in cues[:top]])
-            del cues[:top]
-        cues[0] = cues[0]._replace(start=0.0) if isnan(cues[0].start) else cues[0]
-    return ParsedTranscript(cues, timecode=True)
+        pairs = zip(cues, following, strict=False)
+        cues = [piece for cue, start in pairs for piece in _split_at_stamps(cue, start)]
+    return cues
 
 
-def _line(number: int, text: str) -> _Line:
-    if not re.search(r"\d", text[:100]):
-        return _Line(number, text)
-    plain = re.sub(r"^(?:#+|[-*•])[ \t]+", "", text.replace("**", ""))
-    for style, pattern in _STYLES.items():
-        if not (match := re.match(pattern, plain)):
-            continue
-        name = match["name"].strip() if style.startswith("name") else ""
-        if name and not (style := _named_style(name, style, match)):
-            continue
-        start, end = parse_time(match["start"]), parse_time(match["end"]) if match["end"] else nan
-        if start is not None and end is not None:
-            return _Line(number, text, style, start, end, name, match["text"])
-    return _Line(number, text)
+def _cues_above_stamps(paragraphs: list[Paragraph]) -> list[Cue]:
+    """A cue for each line. A paragraph's stamp starts its first line or ends its last."""
+    cues = _untimed_cues([line for each in paragraphs for line in each.lines])
+    as_starts = stamps_are_starts(paragraphs)
+    first = 0
+    for lines, time in paragraphs:
+        last = first + len(lines) - 1
+        cues[first] = cues[first]._replace(continues=False)
+        if as_starts:
+            # A heading above the first paragraph is no part of it.
+            while not time - paragraphs[0].time and first < last and _is_apart(lines, first):
+                first += 1
+            cues[first] = cues[first]._replace(start=time)
+        else:
+            cues[last] = cues[last]._replace(end=time)
+        first = last + 1
+    return cues
 
 
-def _named_style(name: str, style: str, match: re.Match[str]) -> str:
-    """The style of a line if what stands before its time is a speaker, and not speech or a date."""
-    if re.search(r"\b(?:19|20)\d\d\b|,$", name) or re.match(r"(?i)[ap]\.?m\b", match["text"]):
-        return ""
-    if style != "name, clock":
-        typed = not match["text"] and len(name.split()) <= 3 and is_name(name.title())
-        return style * (is_name(name) or typed)
-    if len(match["gap"].lstrip(":")) > 1 or "\t" in match["gap"] or match.string[0] == "[":
-        return style * (is_name(name) or (not match["text"] and len(name.split()) <= 8))
-    return (_CLOSE_TEXT if match["text"] else _CLOSE) * is_name(name)
+def _is_apart(lines: list[Line], row: int) -> bool:
+    return lines[row + 1].number > lines[row].number + 1 and not ends_sentence(lines[row].text)
 
 
-def _recurs(lines: list[_Line], style: str) -> bool:
-    timed = [line for line in lines if line.style == style]
-    if "decimal" in style or style == _CLOSE_TEXT:
-        return len(timed) > max(len(lines) / (4 if style == _CLOSE_TEXT else 2), 1)
-    alone = sum(not line.rest or style != "clock" for line in timed)
-    # Google Meet gives a time every five minutes.
-    if all(re.fullmatch(r"\W*\d\d:\d\d:\d\d\W*", line.text) for line in timed):
-        above = sum(len(line.text.split()) for line in lines[: lines.index(timed[0])])
-        if len(timed) > 1 or timed[0].start <= 5 * above:
-            return True
-    if len(timed) == 1:
-        # A lone time far from the start is the recording's length, in a heading.
-        leads = timed[0] is lines[0] or re.search(r"\t|  |[\])]:|: [\[(]", timed[0].text)
-        return bool(leads) and (len(lines) == 1 or (alone > 0 and timed[0].start < 120))
-    rising = sum(a.start <= b.start for a, b in pairwise(timed))
-    return rising >= (len(timed) - 1) / 2 and len(timed) >= len(lines) / (100 if alone else 10)
+def _stamps(cues: list[Cue]) -> list[tuple[int, Seconds]]:
+    """The row and the first time of each cue that has one."""
+    times = (cue.end if isnan(cue.start) else cue.start for cue in cues)
+    return [(row, time) for row, time in enumerate(times) if not isnan(time)]
+
+
+def _too_few_times(cues: list[Cue], source: TranscriptFile) -> bool:
+    """Whether the times leave most words without a place, so that aligning does better."""
+    if not (stamps := _stamps(cues)):
+        return False
+    sizes = [cue.text.count(" ") + 1 for cue in cues]
+    (first, start), (last, end) = stamps[0], stamps[-1]
+    between, total = sum(sizes[first:last]), sum(sizes)
+    only_in_notes = (
+        total > max(4 * between, _HEADING_WORDS) and end - start > CHAPTER_PACE * between
+    )
+    if total > len(stamps) * _WORDS_PER_STAMP or (len(stamps) > 2 and only_in_notes):
+        source.notes.add(
+            f"{source.path}: its {len(stamps)} time(s) lie too far apart to place the words by."
+        )
+        return True
+    return False
+
+
+def _with_first_start(cues: list[Cue], source: TranscriptFile) -> list[Cue]:
+    """Text above the first time starts at 0, if it can fill that time, and after any heading."""
+    if not (stamps := _stamps(cues)):
+        return cues
+    row, time = stamps[0]
+    top = next((row for row, cue in enumerate(cues[:_HEADING_LINES]) if cue.speaker), 0)
+    if top <= row and not any(ends_sentence(cue.text) for cue in cues[:top]):
+        source.skip_heading([cue.text for cue in cues[:top]])
+        cues, row = cues[top:], row - top
+    words = sum(len(cue.text.split()) for cue in cues[: row + 1])
+    if isnan(cues[0].start) and time <= words * SLOW_PACE + SPARE_TIME:
+        return [cues[0]._replace(start=0.0), *cues[1:]]
+    return cues
 
 
 def _spans(lines: list[tuple[int, str]], first: int, source: TranscriptFile) -> ParsedTranscript:
@@ -177,19 +205,20 @@ def _spans(lines: list[tuple[int, str]], first: int, source: TranscriptFile) -> 
     return ParsedTranscript(cues, unitless="".join(starts + ends).isdigit())
 
 
-def _paragraphs(lines: list[_Line]) -> list[Cue]:
+def _untimed_cues(lines: list[Line]) -> list[Cue]:
+    """A cue for each line. A line that is only a name gets a colon, like any other label."""
     names = _lone_names([line.text for line in lines[:-1]], least=2)
     # Where names head the paragraphs, one that is seen once counts too.
     tops = [
         line.text
-        for above, line, under in zip([_Line(-1, ""), *lines], lines, lines[1:], strict=False)
+        for above, line, under in zip([Line(-1, ""), *lines], lines, lines[1:], strict=False)
         if above.number + 1 < line.number == under.number - 1
     ]
     if names & (once := _lone_names(tops, least=1)):
         names |= once
     cues = []
-    for above, line in pairwise([_Line(-1, "."), *lines]):
-        wraps = line.number == above.number + 1 and above.text[-1] not in ".?!…"
+    for above, line in pairwise([Line(-1, "."), *lines]):
+        wraps = line.number == above.number + 1 and not ends_sentence(above.text)
         cues.append(Cue(nan, nan, line.text + ":" * (line.text in names), "", line.number, wraps))
     return cues
 
@@ -202,26 +231,26 @@ def _lone_names(texts: list[str], least: int) -> set[str]:
     return recurring | {name for name in names if recurring and re.search(r"\d$", name)}
 
 
-def _heads(lines: list[_Line], style: str) -> list[int]:
+def _heads(lines: list[Line], style: str) -> list[int]:
     """The lines that open a turn. Speech and headings mention times too, but out of order."""
     own = [row for row, line in enumerate(lines) if line.style == style]
     if len(own) > 2 and style.startswith("name") and lines[own[0]].start > lines[own[-1]].start:
         del own[0]  # such as "Duration  45:12"
     times = [0.0, *(lines[row].start for row in own), inf]
 
-    def mingles(row: int, line: _Line) -> bool:
+    def opens_turn(row: int, line: Line) -> bool:
         # A turn that goes on after a pause may get only a time, without the name.
-        if line.style not in _MINGLING and (line.style != "clock" or line.rest):
-            return line.name in names or (line.style, style) == (_CLOSE, "clock")
+        if line.style not in _MIXED_STYLES and (line.style != "clock" or line.rest):
+            return line.name in names or (line.style, style) == (ONE_SPACE, "clock")
         before = bisect(own, row)
         return times[before] - _OVERLAP <= line.start <= times[before + 1] + _OVERLAP
 
     names = {lines[row].name for row in own} - {""}
-    return sorted({*own, *(row for row, line in enumerate(lines) if mingles(row, line))})
+    return sorted({*own, *(row for row, line in enumerate(lines) if opens_turn(row, line))})
 
 
-def _turns(lines: list[_Line], style: str, source: TranscriptFile) -> list[Cue]:
-    # Teams ends by saying who stopped the transcription, in the user's language.
+def _turns(lines: list[Line], style: str, source: TranscriptFile) -> list[Cue]:
+    """The cues of a text in which a line in `style` opens each turn."""
     plain = not any(line.style for line in lines[-2:])
     if style == "name, clock" and plain and re.fullmatch(_STOPPED, lines[-1].text):
         lines = lines[:-1]
@@ -241,28 +270,53 @@ def _turns(lines: list[_Line], style: str, source: TranscriptFile) -> list[Cue]:
     names = [lines[head].name for head in heads]
     if not any(names):
         names = _names_beside(bodies, before)
-    cues, speaker, known = [], "", set(names) - {""}
+    cues, speaker = [], ""
+    known = _names_in_turns(bodies) | set(names) - {""} if any(names) else set()
     for head, name, body in zip(heads, names, bodies, strict=True):
-        speaker = name or speaker
-        line = lines[head]
-        # A short turn may have a name and no time.
-        own = [*takewhile(lambda text: ":" not in text or text.split(":")[0] not in known, body)]
-        cues.append(Cue(line.start, line.end, "\n".join(own), speaker, line.number))
-        for text in body[len(own) :]:
-            label, _, said = text.partition(":")
-            speaker, text = (label, said) if label in known else (speaker, text)
-            cues.append(Cue(nan, nan, text, speaker, line.number))
+        cues += _turn(lines[head], name or speaker, body, known)
+        speaker = cues[-1].speaker if lines[head].rest else name or speaker
     # Text above the first time is speech only if there was time to say it.
     words = sum(len(line.text.split()) for line in before)
     labels = {text.partition(":")[0] for body in bodies for text in body if ":" in text}
-    spoken = words > 50 or any(line.text.partition(":")[0] in labels for line in before)
+    spoken = words > _HEADING_WORDS or any(line.text.partition(":")[0] in labels for line in before)
     if spoken and 0.2 * words < cues[0].start < 5 + 2 * words:
-        return _paragraphs(before) + cues
+        return _untimed_cues(before) + cues
     source.skip_heading([line.text for line in before])
     return cues
 
 
-def _names_beside(bodies: list[list[str]], before: list[_Line]) -> list[str]:
+def _turn(head: Line, speaker: str, body: list[str], names: set[str]) -> list[Cue]:
+    """The cues of one timed turn, in which others may speak under a name without a time."""
+    parts: list[tuple[str, list[str]]] = [(speaker, [])]
+    interjected = False
+    for text in body:
+        label, colon, said = text.partition(":")
+        if colon and label in names:
+            parts.append((label, [said]))
+            # Where names head their turns on lines of their own, a short remark interrupts one.
+            interjected = not head.rest and 0 < len(said.split()) < LONG_TURN
+        elif interjected:
+            parts.append((speaker, [text]))
+            interjected = False
+        else:
+            parts[-1][1].append(text)
+    cues = [Cue(nan, nan, "\n".join(texts), name, head.number) for name, texts in parts]
+    cues[0] = cues[0]._replace(start=head.start)
+    cues[-1] = cues[-1]._replace(end=head.end)
+    return cues
+
+
+def _names_in_turns(bodies: list[list[str]]) -> set[str]:
+    """The speakers who only interject: a name opens a line, and a sentence follows its colon."""
+    labelled = (text.partition(": ") for body in bodies for text in body[1:])
+    counts: Counter[str] = Counter()
+    for label, _, said in labelled:
+        if said and len(label) <= 40 and is_name(label):
+            counts[label] += 2 if said[0].isupper() and ends_sentence(said) else 1
+    return {label for label, count in counts.items() if count > 1}
+
+
+def _names_beside(bodies: list[list[str]], before: list[Line]) -> list[str]:
     """Take out the names that have a line of their own, just under or just above each time."""
     under = [body[0] if len(body) > 1 else "" for body in bodies]
     above = [before[-1].text if before else "", *(b[-1] if len(b) > 1 else "" for b in bodies[:-1])]
@@ -278,7 +332,7 @@ def _names_beside(bodies: list[list[str]], before: list[_Line]) -> list[str]:
     return [""] * len(bodies)
 
 
-def _pieces(cue: Cue, following: float) -> list[Cue]:
+def _split_at_stamps(cue: Cue, following: float) -> list[Cue]:
     """A cue split at the times inside its text."""
     if ":" not in cue.text or len(fields := re.split(_INLINE, cue.text)) == 1:
         return [cue]

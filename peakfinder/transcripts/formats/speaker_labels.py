@@ -6,7 +6,7 @@ from functools import lru_cache
 from math import nan
 
 from peakfinder.transcripts.cues import Cue
-from peakfinder.transcripts.tokens import is_sound
+from peakfinder.transcripts.descriptions import is_sound
 
 _LABEL = re.compile(
     r"[ \t]*+(?P<change>>>++|[-–—](?![-\d]))?[ \t]*+(?:"

@@ -37,7 +37,6 @@ def test_the_same_two_cues_as_people_save_them(turns, text):
         ("no times at all", "expected two times"),
         ("00:00:03,000 00:00:04,000", "expected two times"),
         ("00:00:93,000 --> 00:00:94,000", "expected two times"),
-        ("00:00:05,000 --> 00:00:04,000", "'b' ends at 4 s, before it starts"),
         ("99:00:00,000 --> 99:00:04,000", "'b' is timed at 99 hours, past the limit"),
     ],
 )

@@ -92,7 +92,7 @@ def test_a_heading_is_reported_and_speech_above_the_first_time_is_kept(turns, ca
     [
         "0 1 a\n1 x b\n2 3 c",
         "0 1 a\nb\n2 3 c",
-        "0.5 1 a\n5 2 b",
+        "0.5 1 a\n5 2 b\n9 2 c",
         "[00:00:01] a\n[00:0x:02] b",
         "[00:00:01] a\n[00:00:99] b",
         "[00:00:01] a\n[99:00:00] b",
