@@ -77,8 +77,8 @@ def comments() -> None:
 def train(files: tuple[Path, ...], ratings: Path, output: Path, **given: Any) -> None:
     """Learn to score comments from ratings of their videos.
 
-    COMMENTS is CSV with video,text, a downloader's JSON, or a folder of those. RATINGS is CSV
-    with video, then NAME and NAME_std for each dimension, or DEAP's or MOSEI's table. After an
+    COMMENTS is a table with video,text, a downloader's JSON, or a folder of those. RATINGS is a
+    table with video, then NAME and NAME_std for each dimension, or DEAP's or MOSEI's. After an
     interruption, the same command goes on where it stopped.
     """
     from peakfinder.comments.affect import training
@@ -110,7 +110,7 @@ def train(files: tuple[Path, ...], ratings: Path, output: Path, **given: Any) ->
 def score(files: tuple[Path, ...], **given: Any) -> None:
     """Print each comment's valence and arousal as CSV.
 
-    COMMENTS is CSV with video,text, a downloader's JSON, or a folder of those.
+    COMMENTS is a table with video,text, a downloader's JSON, a saved chat, or a folder of those.
     """
     from peakfinder.comments.affect.scoring import score_table
     from peakfinder.io.notes import Notes

@@ -19,6 +19,9 @@ from peakfinder.cli import options
     "--duration", type=float, metavar="S", help="The video's length, where the file lacks it."
 )
 @click.option(
+    "--offset", type=float, metavar="S", help="Add this to the times of the comments and the chat."
+)
+@click.option(
     "--affect",
     type=click.Choice(["model", "lexicon"], case_sensitive=False),
     help="What rates the comments.  [default: model, where its extra is installed]",

@@ -1,8 +1,8 @@
 """Which existing files an output may replace: only what peakfinder wrote and can write again.
 
-Most results are recognised by their content. Transcripts, turns, sounds and clips are not, because
-people edit them and other programs write the same formats. For those, the cache keeps the checksum
-of each file that was written, and a file that has changed since is never replaced.
+Most results are recognised by their content. Transcripts, turns, sounds, clips and comments' scores
+are not, because people edit them and other programs write the same formats. For those, the cache
+keeps the checksum of each file that was written, and a file that has changed is never replaced.
 """
 
 import re
@@ -38,14 +38,18 @@ _SIGNATURES = {
     "figure": (r"(?:\x89PNG|<\?xml.{,300}<svg|%PDF).*Matplotlib",),
     "evaluation": (r'\{\s*"corpus": .{,200}"method": ', r"[^\n]* true peak\(s\) in \d+ episode"),
     "fusion": (r"model,(?i:acc7,acc2,f1,mae,)",),
-    "scores": (r"video,text,", r"video,[^\n]*_std,comments\n"),
+    # safetensors writes the keys of its metadata in any order.
+    "comment model": (
+        r'.{8}\{"__metadata__":\{.{,200}"(?:peakfinder-comments"|\{\\"dimensions\\":\[)',
+    ),
+    "training summary": (r'\{\n "version": \d+,\n "options": \{\n  "objective": ',),
     "model": (r'\{\s*"format": "peakfinder-model"',),
     "analysis": (r"PK\x03\x04.{26}peakfinder-analysis",),
     "words": (r"start,end,speaker,word\n",),
 }
 # These are inputs of other commands, so only a result of the same kind takes their place.
-_INPUT_KINDS = ("scores", "model", "analysis")
-_EDITABLE_KINDS = ("words", "turns", "sounds", "clip")
+_INPUT_KINDS = ("model", "comment model", "analysis")
+_EDITABLE_KINDS = ("words", "turns", "sounds", "clip", "scores")
 _PLAIN_TEXT_SUFFIXES = (".txt", ".md")  # where a single line can be a transcript
 
 

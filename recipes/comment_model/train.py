@@ -21,8 +21,9 @@ from peakfinder.comments.affect.model import SHIPPED, AffectModel, ModelLayout
 from peakfinder.comments.affect.networks import CommentBatch, initialise
 from peakfinder.comments.affect.options import PRETRAINED
 from peakfinder.comments.affect.pretrained import SentenceEncoder
+from peakfinder.io.output import check_output
 from recipes.ding.csmv import CSMV_AROUSAL, csmv
-from recipes.ding.experiments import show
+from recipes.ding.outputs import show
 
 DIMENSIONS = ["valence", "arousal"]
 CREDIT = (
@@ -152,6 +153,7 @@ def main() -> None:
     )
     arguments = parser.parse_args()
     logging.basicConfig(level=logging.INFO, format="%(message)s")
+    check_output(arguments.output, kind="comment model")
     parts = labelled(arguments.data), glossary()
     rows = pd.concat(parts, ignore_index=True)
     sentences = SentenceEncoder(PRETRAINED, torch.device("cpu"))
@@ -161,6 +163,7 @@ def main() -> None:
         pretrained=PRETRAINED,
         vector_width=sentences.width,
         credit=CREDIT,
+        seen_videos=(),  # none of MOSEI's, which is what `comments fuse` asks
     )
     model = AffectModel(layout, sentences)
     prepared = [model.prepare(part.text.tolist(), cache=True) for part in parts]

@@ -7,13 +7,13 @@ videos, and test.csv, with each comment's own valence, for a fifth of the videos
 """
 
 import argparse
-import unicodedata
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from peakfinder.io.text import read_json
+from peakfinder.io.text import normalised, read_json
+from recipes.ding.outputs import save_data
 
 _OPINIONS = {"negative": -1.0, "neutral": 0.0, "positive": 1.0}
 # Model-labelled: each emotion's height on the circumplex of affect, from -1 to 1.
@@ -47,7 +47,7 @@ def csmv(data: Path) -> pd.DataFrame:
 
 def _as_read(text: str) -> str:
     """The text as `read_comments` returns it from a CSV file."""
-    return unicodedata.normalize("NFC", text).replace("\r\n", "\n").replace("\r", "\n").strip()
+    return normalised(text).strip()
 
 
 def video_ratings(comments: pd.DataFrame, dimensions: list[str]) -> pd.DataFrame:
@@ -60,9 +60,9 @@ def write_csmv(data: Path, folder: Path) -> None:
     rows = csmv(data)
     seen, test = rows[rows.split != "test"], rows[rows.split == "test"]
     folder.mkdir(parents=True, exist_ok=True)
-    seen[["video", "text"]].to_csv(folder / "comments.csv", index=False)
-    video_ratings(seen, ["valence"]).to_csv(folder / "ratings.csv", index=False)
-    test[["video", "text", "valence"]].to_csv(folder / "test.csv", index=False)
+    save_data(seen[["video", "text"]], folder / "comments.csv")
+    save_data(video_ratings(seen, ["valence"]), folder / "ratings.csv")
+    save_data(test[["video", "text", "valence"]], folder / "test.csv")
 
 
 if __name__ == "__main__":

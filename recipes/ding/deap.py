@@ -23,9 +23,10 @@ from peakfinder.comments.affect.fitting import TrainingRun
 from peakfinder.comments.affect.model import choose_device
 from peakfinder.comments.affect.options import OBJECTIVES
 from peakfinder.export.plot import write_figure
-from peakfinder.io.tables.writing import write_table
+from peakfinder.io.output import check_output
 from recipes.ding.csmv import CSMV_AROUSAL, csmv
-from recipes.ding.experiments import begin, parser, settings, show, stand_in, table_1
+from recipes.ding.experiments import parser, set_up, settings, table_1, write_stand_in
+from recipes.ding.outputs import save_data, save_result, show
 from recipes.ding.proxies import proxies
 
 DIMENSIONS = ["valence", "arousal"]
@@ -66,9 +67,9 @@ def cross_validate(
 ) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
     """Every epoch's errors, the word categories at the ends, and the first fold's study items."""
     rest, test = examples.split(0.2, seed=0)
-    guessed = proxies(examples.texts, arguments.liwc)
+    proxy_scores = proxies(examples.texts, arguments.liwc)
     held = np.isin(examples.video, test.videos)
-    known = {"proxy": guessed[DIMENSIONS].to_numpy()}
+    known = {"proxy": proxy_scores[DIMENSIONS].to_numpy()}
     if labels is not None:
         names = np.array(list(examples.ratings.row_of))[examples.video]
         known["label"] = (
@@ -100,7 +101,7 @@ def cross_validate(
             errors += [place | row for row in measures(scores, test, truth, constants)]
             for name, category in _FIGURE_2:
                 for end, rows in ends(scores[:, DIMENSIONS.index(name)], _FIGURE_2_ENDS).items():
-                    score = guessed[category][held].iloc[rows].mean()
+                    score = proxy_scores[category][held].iloc[rows].mean()
                     words.append(
                         place
                         | {"dimension": name, "category": category, "end": end, "score": score}
@@ -119,7 +120,7 @@ def cross_validate(
                 ]
     if labels is not None:  # CSMV's one label per comment stands in for the workers, from 1 to 5
         rated = pd.DataFrame(truth["label"] * 4 + 3, columns=DIMENSIONS).assign(worker="CSMV")
-        rated.to_csv(arguments.output / "item_ratings.csv", index_label="item")
+        save_data(rated.reset_index(names="item"), arguments.output / "item_ratings.csv")
     return pd.DataFrame(errors), pd.DataFrame(words), pd.DataFrame(items)
 
 
@@ -172,7 +173,8 @@ def main() -> None:
     options.add_argument("--folds", type=int, help="default: 10, or 2 for a stand-in")
     options.add_argument("--liwc", type=Path, help="LIWC's CSV for the comments; default: Empath")
     arguments = options.parse_args()
-    begin(arguments)
+    set_up(arguments)
+    figures = [check_output(arguments.output / f"figure{n}.png", kind="figure") for n in (2, 3)]
     arguments.folds = arguments.folds or (2 if arguments.stand_in else 10)
     files, labels = arguments.data, None
     if arguments.stand_in:
@@ -182,7 +184,7 @@ def main() -> None:
         rows = rows.assign(
             valence=5 + 4 * rows.valence, arousal=5 + 4 * rows.emotion.map(CSMV_AROUSAL)
         ).dropna()
-        files = stand_in(rows, DIMENSIONS, _PAPER_SIZE[2], arguments.output)
+        files = write_stand_in(rows, DIMENSIONS, _PAPER_SIZE[2], arguments.output)
         labels = rows.groupby(["video", "text"])[DIMENSIONS].mean()
     tool = "LIWC" if arguments.liwc else "Empath (for LIWC)"
     vectors = "GloVe" if arguments.glove else "learned"
@@ -198,9 +200,9 @@ def main() -> None:
     errors, words, items = cross_validate(replace(examples, ratings=ratings), labels, arguments)
     table_2(errors)
     for name, table in (("errors", errors), ("words", words), ("items", items)):
-        write_table({key: table[key].to_numpy() for key in table}, arguments.output / f"{name}.csv")
-    write_figure(lambda: figure_2(words, tool), arguments.output / "figure2.png")
-    write_figure(lambda: figure_3(errors), arguments.output / "figure3.png")
+        save_result(table, arguments.output / f"{name}.csv")
+    write_figure(lambda: figure_2(words, tool), figures[0])
+    write_figure(lambda: figure_3(errors), figures[1])
 
 
 if __name__ == "__main__":

@@ -1,16 +1,16 @@
-"""What the recipes for Ding et al.'s tables share: their arguments, their data and their output."""
+"""What the recipes for Ding et al.'s tables share: their arguments and their data."""
 
 import argparse
 import logging
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from peakfinder.comments.affect.examples import Examples
 from peakfinder.comments.affect.options import TrainingOptions, choose_options
 from peakfinder.comments.affect.training import rated_comments
 from recipes.ding.csmv import video_ratings
+from recipes.ding.outputs import save_data, show
 
 # A stand-in run keeps section 5.4's settings, but for these and the number of epochs.
 _CHEAPER = {"decoder_words": 1000, "samples": 20}
@@ -47,7 +47,7 @@ def settings(arguments: argparse.Namespace, **model: object) -> TrainingOptions:
     )
 
 
-def stand_in(
+def write_stand_in(
     comments: pd.DataFrame, dimensions: list[str], size: int, folder: Path
 ) -> tuple[Path, Path]:
     """Write whole videos, drawn at random, up to `size` comments, as the two input files."""
@@ -57,12 +57,13 @@ def stand_in(
     if "mode" in cut:
         ratings["mode"] = ratings.video.map(cut.groupby("video")["mode"].first())
     files = folder / "comments.csv", folder / "ratings.csv"
-    cut[["video", "text"]].to_csv(files[0], index=False)
-    ratings.to_csv(files[1], index=False)
+    save_data(cut[["video", "text"]], files[0])
+    save_data(ratings, files[1])
     return files
 
 
-def begin(arguments: argparse.Namespace) -> None:
+def set_up(arguments: argparse.Namespace) -> None:
+    """Configure logging and make the output folder."""
     logging.basicConfig(
         level=logging.INFO if arguments.verbose else logging.WARNING, format="%(message)s"
     )
@@ -78,17 +79,3 @@ def table_1(files: tuple[Path, Path], paper: tuple[int, int, int]) -> Examples:
     )
     show("Table 1: the data, after filtering", rows)
     return examples
-
-
-def show(title: str, table: pd.DataFrame) -> None:
-    """Print a Markdown table."""
-
-    def cell(value: object) -> str:
-        if isinstance(value, float):
-            return "" if np.isnan(value) else f"{value:.3f}"
-        return " ".join(str(value).replace("|", "\\|").split())
-
-    rows = [list(table), ["---"] * table.shape[1], *table.itertuples(index=False)]
-    print(
-        f"\n{title}\n", *(f"| {' | '.join(map(cell, row))} |" for row in rows), sep="\n", flush=True
-    )

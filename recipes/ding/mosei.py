@@ -12,10 +12,13 @@ from matplotlib.figure import Figure
 
 from peakfinder.comments.affect.agreement import video_agreement
 from peakfinder.comments.affect.fitting import TrainingRun
-from peakfinder.comments.affect.model import MODEL_FILE, choose_device
+from peakfinder.comments.affect.folder import MODEL_FILE, check_model_folder
+from peakfinder.comments.affect.model import choose_device
 from peakfinder.comments.affect.ratings import EMOTIONS, pool
 from peakfinder.export.plot import write_figure
-from recipes.ding.experiments import begin, parser, settings, show, stand_in, table_1
+from peakfinder.io.output import check_output
+from recipes.ding.experiments import parser, set_up, settings, table_1, write_stand_in
+from recipes.ding.outputs import show
 
 _PAPER_SIZE = 3228, 764, 17_217  # videos, videos with comments, comments; Table 1
 
@@ -38,14 +41,17 @@ def figure_4(table: pd.DataFrame) -> Figure:
 def main() -> None:
     options = parser(__doc__, "MOSEI")
     arguments = options.parse_args()
-    begin(arguments)
+    set_up(arguments)
+    folder = arguments.output / "model"
+    check_model_folder(folder)
+    figure = check_output(arguments.output / "figure4.png", kind="figure")
     files = arguments.data
     if arguments.stand_in:
         print("STAND-IN: what MOSEI's speakers say takes the place of viewers' comments, cut to")
         print("the paper's number of comments.")
         rows = pd.read_csv(arguments.stand_in / "mosei" / "segments.csv", dtype={"video_id": str})
         rows = rows.rename(columns={"video_id": "video"})
-        files = stand_in(rows, list(EMOTIONS), _PAPER_SIZE[2], arguments.output)
+        files = write_stand_in(rows, list(EMOTIONS), _PAPER_SIZE[2], arguments.output)
     chosen = settings(arguments)
     vectors = "GloVe" if chosen.glove else "learned"
     print(f"Epochs: {chosen.epochs} (the paper has 50). Word vectors: {vectors}.")
@@ -60,8 +66,8 @@ def main() -> None:
     while not run.finished:
         run.epoch()
     model = run.best_model()
-    (arguments.output / "model").mkdir(exist_ok=True)
-    model.save(arguments.output / "model" / MODEL_FILE)
+    folder.mkdir(exist_ok=True)
+    model.save(folder / MODEL_FILE)
 
     scores, constant = model.score(test.texts), ratings.mean[train.videos].mean(axis=0)
     means, found = (
@@ -80,7 +86,7 @@ def main() -> None:
         }
     )
     show("Figure 4: the test videos' emotions", table)
-    write_figure(lambda: figure_4(table), arguments.output / "figure4.png")
+    write_figure(lambda: figure_4(table), figure)
 
     # The paper selected its examples. Ours go by a rule, so they are not picked to look right.
     rows = (scores - means[test.video]).argmax(axis=0)

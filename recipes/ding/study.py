@@ -17,7 +17,7 @@ from scipy.stats import ttest_ind
 
 from peakfinder.errors import InputError
 from peakfinder.io.tables.reading import read_table
-from recipes.ding.experiments import show
+from recipes.ding.outputs import show
 
 _TABLES = {"valence": 3, "arousal": 4}
 _LEVEL = 0.01  # the paper's; the p-values that it calls significant are all above it

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from peakfinder.comments.affect.ratings import VideoRatings
-from peakfinder.comments.inputs.reading import Comment
+from peakfinder.comments.inputs.comment import Comment
 from peakfinder.lexicon.language import detect_language
 
 WORDS = range(2, 51)  # in a comment that is kept; section 5.2

@@ -30,7 +30,7 @@ _MIN_EPOCHS, _MAX_EPOCHS = 3, 100  # of such a run
 _ANNEAL_SHARE = 0.1  # of the run, after which the KL's weight passes a half by default
 _ANNEAL_STEEPNESS = 15.0  # so the paper's sigmoid, centred on epoch 15, has a slope of 1 an epoch
 _TIE_RATIO = 1.02  # validation errors within this ratio are tied, and the later epoch is kept
-_GROUP = 16  # comments of one video that stay together in a batch
+_GROUP_SIZE = 16  # comments of one video that stay together in a batch
 
 
 def kl_weight(epoch: float, midpoint: float) -> float:
@@ -39,17 +39,21 @@ def kl_weight(epoch: float, midpoint: float) -> float:
 
 
 def _new_model(
-    texts: list[str], dimensions: tuple[str, ...], options: TrainingOptions, device: torch.device
+    train: Examples, valid: Examples, options: TrainingOptions, device: torch.device
 ) -> AffectModel:
-    """A model with seeded weights, whose vocabulary is that of `texts`."""
-    layout = ModelLayout(dimensions=dimensions, encoder=options.encoder)
+    """A model with seeded weights, whose vocabulary is that of the training comments."""
+    layout = ModelLayout(
+        dimensions=train.ratings.dimensions,
+        encoder=options.encoder,
+        seen_videos=train.ratings.names_of(np.union1d(train.videos, valid.videos)),
+    )
     sentences, glove = None, {}
     if options.encoder == "pretrained":
         folder = Path(options.pretrained)
         name = str(folder.resolve() if folder.is_dir() else options.pretrained)
         sentences = SentenceEncoder(name, device)
         layout = replace(layout, pretrained=name, vector_width=sentences.width)
-    vocabulary = common_words(texts, options.decoder_words if sentences else options.words)
+    vocabulary = common_words(train.texts, options.decoder_words if sentences else options.words)
     if options.glove:
         glove = read_glove(options.glove, vocabulary)
         vocabulary = [word for word in vocabulary if word in glove]
@@ -88,9 +92,9 @@ def _batches(
     if grouped:
         order = order[np.argsort(video[order], kind="stable")]
         place = np.arange(len(order)) - np.searchsorted(video[order], video[order])
-        runs = np.ceil(np.bincount(video) / _GROUP).astype(int)
-        run = (runs.cumsum() - runs)[video[order]] + place % runs[video[order]]
-        order = order[np.argsort(random.permutation(runs.sum())[run], kind="stable")]
+        groups = np.ceil(np.bincount(video) / _GROUP_SIZE).astype(int)
+        group = (groups.cumsum() - groups)[video[order]] + place % groups[video[order]]
+        order = order[np.argsort(random.permutation(groups.sum())[group], kind="stable")]
     return torch.from_numpy(order).split(size)
 
 
@@ -101,9 +105,7 @@ class TrainingRun:
         self, train: Examples, valid: Examples, options: TrainingOptions, device: torch.device
     ) -> None:
         self.options, self.train, self.valid = options, train, valid
-        self.model = model = _new_model(
-            list(train.texts), train.ratings.dimensions, options, device
-        )
+        self.model = model = _new_model(train, valid, options, device)
         both = model.prepare([*train.texts, *valid.texts], cache=True)
         self.inputs = CommentBatch(*(part[: len(train)] for part in both))
         self.valid_inputs = CommentBatch(*(part[len(train) :] for part in both))
@@ -204,6 +206,7 @@ class TrainingRun:
         return storage.checksum(repr(given), {})[:12]
 
     def save(self, path: Path) -> None:
+        """Write a checkpoint: the current and the best weights, and the optimiser's state."""
         groups = {
             "now": self.model.state_dict(),
             "best": self.best,
@@ -215,6 +218,7 @@ class TrainingRun:
         storage.write_tensors(path, {"history": self.history}, tensors)
 
     def resume(self, path: Path) -> None:
+        """Continue from a checkpoint."""
         description, tensors = storage.read_tensors(path)
         groups: dict[str, dict[str, Tensor]] = {}
         for key, tensor in tensors.items():

@@ -9,14 +9,15 @@ import torch
 from torch import Tensor, nn
 
 from peakfinder.comments.affect import storage
+from peakfinder.comments.affect.folder import MODEL_FILE, summary_videos
 from peakfinder.comments.affect.networks import CommentBatch, GruDecoder, GruEncoder, VectorEncoder
 from peakfinder.comments.affect.objectives import Gaussian
 from peakfinder.comments.affect.pretrained import SentenceEncoder
 from peakfinder.comments.affect.tokens import RESERVED, word_ids
 from peakfinder.errors import InputError
 from peakfinder.io.files import PathLike
+from peakfinder.io.output import Drafts
 
-MODEL_FILE = "model.safetensors"
 SHIPPED = Path(__file__).with_name("shipped.safetensors")
 _BATCH_SIZE = 1024  # comments
 _CHUNK_SIZE = 50_000  # comments; bounds the memory that sentence vectors take
@@ -38,7 +39,7 @@ def choose_device(name: str | None = None) -> torch.device:
 
 @dataclass(frozen=True, kw_only=True)
 class ModelLayout:
-    """The sizes and vocabulary from which a model's networks are rebuilt."""
+    """The sizes and vocabulary from which a model's networks are rebuilt, and its sources."""
 
     dimensions: Sequence[str]
     encoder: str
@@ -48,6 +49,7 @@ class ModelLayout:
     pretrained: str = ""
     vector_width: int = 0
     credit: str = ""
+    seen_videos: Sequence[str] | None = None  # in training or validation; None if unknown
 
 
 class AffectModel(nn.Module):
@@ -103,8 +105,8 @@ class AffectModel(nn.Module):
             scores[rows] = self.predict(self.prepare([texts[row] for row in rows]))
         return scores
 
-    def save(self, path: Path) -> None:
-        storage.write_tensors(path, asdict(self.layout), self.state_dict())
+    def save(self, path: Path, drafts: Drafts | None = None) -> None:
+        storage.write_tensors(path, asdict(self.layout), self.state_dict(), drafts)
 
 
 def load_affect_model(path: PathLike | None = None, *, device: str | None = None) -> AffectModel:
@@ -118,6 +120,8 @@ def load_affect_model(path: PathLike | None = None, *, device: str | None = None
             )
         file /= MODEL_FILE
     description, tensors = storage.read_tensors(file)
+    if "seen_videos" not in description:  # format version 1
+        description["seen_videos"] = () if file == SHIPPED else summary_videos(file.parent)
     target = choose_device(device)
     name = description.get("pretrained")
     sentences = SentenceEncoder(name, target) if name else None

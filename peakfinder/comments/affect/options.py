@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal, get_args
 
 from peakfinder.errors import InputError, require_extra
 from peakfinder.io.files import PathLike
 
-OBJECTIVES = ("vae", "c-vae", "cgm-vae")
-ENCODERS = ("gru", "bigru", "pretrained")
+Objective = Literal["vae", "c-vae", "cgm-vae"]
+Encoder = Literal["gru", "bigru", "pretrained"]
+OBJECTIVES, ENCODERS = get_args(Objective), get_args(Encoder)
 PRETRAINED = "intfloat/e5-small-v2"  # trained on pairs of texts, with no sentiment labels
 
 
@@ -16,8 +17,8 @@ PRETRAINED = "intfloat/e5-small-v2"  # trained on pairs of texts, with no sentim
 class TrainingOptions:
     """Every field is a keyword of `train`. The defaults were set by hand."""
 
-    objective: str = "c-vae"
-    encoder: str = "gru"
+    objective: Objective = "c-vae"
+    encoder: Encoder = "gru"
     pretrained: PathLike = PRETRAINED  # a name on the model hub, or a folder
     glove: PathLike | None = None  # word vectors, kept fixed; without them they are learned
     seed: int = 0
@@ -67,7 +68,11 @@ _RANGES = {
 }
 # A sentence vector holds much besides affect. The scores come to encode that too, unless the
 # reconstruction has little weight and the KL has its full weight from the start.
-_PRETRAINED: dict[str, Any] = {"learning_rate": 1e-3, "reconstruction": 0.05, "anneal_epoch": 0.0}
+_FOR_PRETRAINED: dict[str, Any] = {
+    "learning_rate": 1e-3,
+    "reconstruction": 0.05,
+    "anneal_epoch": 0.0,
+}
 # Sections 5.2 and 5.4; the epochs are Figure 3's. The paper names no floor and no vocabulary.
 _PAPER: dict[str, Any] = {
     "epochs": 50,
@@ -88,7 +93,7 @@ def choose_options(given: Mapping[str, Any], *, paper: bool = False) -> Training
     if paper and given.get("epochs"):  # a shorter run would end before the KL had any weight
         share = min(given["epochs"] / _PAPER["epochs"], 1)
         given.setdefault("anneal_epoch", share * _PAPER["anneal_epoch"])
-    ours = _PRETRAINED if given.get("encoder") == "pretrained" else {}
+    ours = _FOR_PRETRAINED if given.get("encoder") == "pretrained" else {}
     return TrainingOptions(**((_PAPER if paper else ours) | given))
 
 

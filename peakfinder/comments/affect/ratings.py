@@ -1,26 +1,27 @@
 """Ratings of videos: a mean and a standard deviation on each dimension of affect."""
 
-import io
 import re
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from peakfinder.comments.inputs.reading import VIDEO_NAMES
-from peakfinder.errors import mistake, quoted, require_extra
+from peakfinder.comments.inputs.columns import VIDEO_NAMES
+from peakfinder.errors import mistake, quoted
 from peakfinder.io.files import PathLike
 from peakfinder.io.notes import Notes
-from peakfinder.io.tables.reading import Rows, parse_table
-from peakfinder.io.text import read_bytes, read_text
+from peakfinder.io.tables.reading import TABLE_SUFFIXES, Rows, read_table
 
 EMOTIONS = ("happy", "sad", "anger", "fear", "disgust", "surprise")  # MOSEI's, in Table 5's order
 _AFFECT = ("valence", "arousal", "dominance", "sentiment", *EMOTIONS)
 _COLUMNS = {"video": (*VIDEO_NAMES, "online_id", "id"), "split": ("mode",), "youtube_link": ()}
-_SPLITS = {"train": "train", "valid": "valid", "val": "valid", "dev": "valid", "test": "test"}
+_SPLITS = {
+    **dict.fromkeys(("train", "training"), "train"),
+    **dict.fromkeys(("valid", "validation", "val", "dev"), "valid"),
+    **dict.fromkeys(("test", "testing"), "test"),
+}
 _STD = re.compile(r"(?:std|sd|stdev)_(.+)|(.+)_(?:std|sd|stdev)")
 _YOUTUBE_ID = re.compile(r"(?:[?&]v=|youtu\.be/|/shorts/|/embed/)([\w-]{11})")
-_WORKBOOKS = (".xls", ".xlsx", ".ods")
 _MAX_RATING = 1e9  # so that its square fits in float32
 
 
@@ -34,6 +35,11 @@ class VideoRatings:
     std: np.ndarray
     split: np.ndarray  # "train", "valid" or "test" where the file says so, else ""
 
+    def names_of(self, rows: np.ndarray) -> list[str]:
+        """Every name of the videos in these rows."""
+        wanted = set(rows.tolist())
+        return [name for name, row in self.row_of.items() if row in wanted]
+
 
 def read_video_ratings(path: PathLike, *, notes: Notes | None = None) -> VideoRatings:
     """Read `video,NAME,NAME_std`, DEAP's `video_list`, or a table of several rows per video.
@@ -42,7 +48,7 @@ def read_video_ratings(path: PathLike, *, notes: Notes | None = None) -> VideoRa
     and arousal, and of MOSEI the six emotions, as the paper does.
     """
     notes = Notes() if notes is None else notes
-    rows = _table(Path(path), notes)
+    rows = _read_rows(path, notes)
     names = rows.text("video")
     if "" in names:
         raise rows.error(names.index(""), "the video's name is empty. Fill it in.")
@@ -56,12 +62,10 @@ def read_video_ratings(path: PathLike, *, notes: Notes | None = None) -> VideoRa
         raise rows.error(row, f"the video {quoted(names[row])} is rated twice. Keep one row.")
     else:
         dimensions, mean, std = _given_statistics(rows, stds, notes)
-    for name, link in _links(rows, notes).items():
+    for name, link in _youtube_links(rows, notes).items():
         if name in row_of and (match := _YOUTUBE_ID.search(link)):
             row_of.setdefault(match[1], row_of[name])
-    split = [
-        _SPLITS.get(cell.lower().replace("validation", "val"), "") for cell in rows.text("split")
-    ]
+    split = [_SPLITS.get(cell.lower(), "") for cell in rows.text("split")]
     return VideoRatings(row_of, dimensions, mean, std, np.array(split)[first])
 
 
@@ -79,22 +83,8 @@ def pool(values: np.ndarray, video: np.ndarray) -> tuple[np.ndarray, np.ndarray]
     return mean, np.sqrt(np.column_stack([np.bincount(video, each) for each in squares.T]) / count)
 
 
-def _table(path: Path, notes: Notes) -> Rows:
-    text = _first_sheet(path) if path.suffix.lower() in _WORKBOOKS else read_text(path, notes=notes)
-    return parse_table(text, path, _COLUMNS, required=["video"])
-
-
-def _first_sheet(path: Path) -> str:
-    require_extra("comments", "python_calamine", purpose=f"{path}: reading a workbook")
-    import pandas as pd
-    from python_calamine import CalamineError
-
-    data = io.BytesIO(read_bytes(path))
-    try:
-        sheet = pd.read_excel(data, header=None, dtype=str, na_filter=False, engine="calamine")
-    except CalamineError as error:
-        raise mistake(path, None, f"is no workbook ({error}). Save it as CSV.") from None
-    return sheet.to_csv(header=False, index=False, lineterminator="\n")
+def _read_rows(path: PathLike, notes: Notes) -> Rows:
+    return read_table(path, _COLUMNS, required=["video"], notes=notes)
 
 
 def _is_deap(rows: Rows) -> bool:
@@ -125,7 +115,7 @@ def _given_statistics(
     unused = [name for name in rows.columns if name not in (*means, *stds.values(), *_COLUMNS)]
     for name in unused:
         if name in _AFFECT:
-            raise _no_std(rows, name)
+            raise _missing_std_error(rows, name)
     if unused and not _is_deap(rows):
         notes.add(
             f"{rows.path}: ignoring {', '.join(unused)}. A dimension needs NAME and NAME_std."
@@ -149,11 +139,11 @@ def _statistics_of_rows(
         return ("sentiment",), *pool(_numbers(rows, ["label"]), video)
     if not names or video.max() + 1 == len(rows):
         others = (name for name in rows.columns if name not in _COLUMNS)
-        raise _no_std(rows, names[0] if names else next(others, "valence"))
+        raise _missing_std_error(rows, names[0] if names else next(others, "valence"))
     return tuple(names), *pool(_numbers(rows, names), video)
 
 
-def _no_std(rows: Rows, name: str) -> Exception:
+def _missing_std_error(rows: Rows, name: str) -> Exception:
     if name == "text":
         return mistake(rows.path, None, "holds comments, not ratings. Name COMMENTS, then RATINGS.")
     problem = (
@@ -163,10 +153,10 @@ def _no_std(rows: Rows, name: str) -> Exception:
     return mistake(rows.path, None, problem)
 
 
-def _links(rows: Rows, notes: Notes) -> dict[str, str]:
+def _youtube_links(rows: Rows, notes: Notes) -> dict[str, str]:
     """Each video's address. DEAP's `online_ratings` leaves them to the `video_list` beside it."""
     if _is_deap(rows) and "youtube_link" not in rows:
-        beside = (Path(rows.path).with_name(f"video_list{end}") for end in (".csv", *_WORKBOOKS))
-        rows = next((_table(path, notes) for path in beside if path.is_file()), rows)
+        beside = (Path(rows.path).with_name(f"video_list{end}") for end in TABLE_SUFFIXES)
+        rows = next((_read_rows(path, notes) for path in beside if path.is_file()), rows)
     links = rows.text("youtube_link" if "youtube_link" in rows else "video")
     return dict(zip(rows.text("video"), links, strict=True))

@@ -1,6 +1,6 @@
 """`peakfinder comments score`."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
@@ -11,7 +11,8 @@ from peakfinder.core import Table
 from peakfinder.errors import InputError
 from peakfinder.io.files import PathLike
 from peakfinder.io.notes import Notes
-from peakfinder.io.output import check_output
+from peakfinder.io.output import check_outputs
+from peakfinder.io.overwriting import remember_written
 from peakfinder.io.tables.writing import check_table_format, write_table
 
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ def score(
     comments: CommentSources,
     *,
     model: PathLike | None = None,
-    by: str = "comment",
+    by: Literal["comment", "video"] = "comment",
     output: PathLike | None = None,
     plot: PathLike | None = None,
     device: str | None = None,
@@ -56,17 +57,17 @@ def score_table(
     plot: PathLike | None,
     device: str | None,
 ) -> Table:
-    """`score` without pandas."""
+    """`score` as plain columns, so that the command need not import pandas."""
     require_torch("Scoring comments")
     if by not in ("comment", "video"):
         raise InputError(f"Scores are by comment or by video, not by {by}.")
-    inputs = comment_files(comments)
     if output is not None:
-        check_table_format(check_output(output, inputs))
+        check_table_format(output)
     if plot is not None:
         from peakfinder.export.plot import check_plot_format
 
-        check_plot_format(check_output(plot, inputs))
+        check_plot_format(plot)
+    check_outputs({"scores": output, "figure": plot}, comment_files(comments))
     given = read_comments(comments, notes=notes)
     from peakfinder.comments.affect.model import load_affect_model
 
@@ -85,6 +86,7 @@ def score_table(
         table |= zip(dimensions, scores.T, strict=True)
     if output is not None:
         write_table(table, output)
+        remember_written(output, "scores")
     if plot is not None:
         from peakfinder.comments.affect.plane import draw_plane
         from peakfinder.export.plot import write_figure

@@ -12,10 +12,11 @@ from safetensors.torch import save
 
 from peakfinder.errors import InputError
 from peakfinder.io.files import existing_file
-from peakfinder.io.output import replacing
+from peakfinder.io.output import Drafts, replacing
 
 FORMAT = "peakfinder-comments"
-VERSION = "1"
+VERSION = "2"
+_READABLE_VERSIONS = ("1", VERSION)  # version 1 does not list the videos that a model has seen
 
 
 def checksum(description: str, tensors: Mapping[str, torch.Tensor]) -> str:
@@ -28,13 +29,16 @@ def checksum(description: str, tensors: Mapping[str, torch.Tensor]) -> str:
 
 
 def write_tensors(
-    path: Path, description: dict[str, Any], tensors: Mapping[str, torch.Tensor]
+    path: Path,
+    description: dict[str, Any],
+    tensors: Mapping[str, torch.Tensor],
+    drafts: Drafts | None = None,
 ) -> None:
     """Write tensors and their description as JSON, atomically."""
     text = json.dumps(description, separators=(",", ":"))
     plain = {name: tensor.detach().cpu().clone() for name, tensor in tensors.items()}
     header = {"format": FORMAT, "version": VERSION, "description": text}
-    with replacing(path) as draft:
+    with replacing(path, drafts) as draft:
         draft.write_bytes(save(plain, header | {"sha256": checksum(text, plain)}))
 
 
@@ -48,10 +52,10 @@ def read_tensors(path: Path) -> tuple[dict[str, Any], dict[str, torch.Tensor]]:
         raise damaged_model(path, error) from None
     if header.get("format") != FORMAT:
         raise InputError(f"{path}: this is not a model made by `peakfinder comments train`.")
-    if header.get("version") != VERSION:
+    if header.get("version") not in _READABLE_VERSIONS:
         raise InputError(
             f"{path}: the model has format version {header.get('version')}, and this peakfinder "
-            f"reads version {VERSION}. Update peakfinder, or train the model again."
+            f"reads up to version {VERSION}. Update peakfinder, or train the model again."
         )
     if header.get("sha256") != checksum(header.get("description", ""), tensors):
         raise damaged_model(path, "its checksum does not match")

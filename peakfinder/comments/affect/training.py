@@ -8,13 +8,20 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from peakfinder.comments.affect.examples import Examples, paper_filter
-from peakfinder.comments.affect.options import TrainingOptions, choose_options, require_torch
+from peakfinder.comments.affect.folder import MODEL_FILE, SUMMARY_FILE, check_model_folder
+from peakfinder.comments.affect.options import (
+    Encoder,
+    Objective,
+    TrainingOptions,
+    choose_options,
+    require_torch,
+)
 from peakfinder.comments.affect.ratings import read_video_ratings
 from peakfinder.comments.inputs.reading import CommentSources, read_comments, source_name
 from peakfinder.errors import InputError, quoted
 from peakfinder.io.files import PathLike
 from peakfinder.io.notes import Notes, logger
-from peakfinder.io.output import replacing
+from peakfinder.io.output import Drafts, replacing
 
 if TYPE_CHECKING:
     from peakfinder.comments.affect.fitting import TrainingRun
@@ -29,8 +36,8 @@ def train(
     *,
     paper: bool = False,
     device: str | None = None,
-    objective: str = TrainingOptions.objective,
-    encoder: str = TrainingOptions.encoder,
+    objective: Objective = TrainingOptions.objective,
+    encoder: Encoder = TrainingOptions.encoder,
     pretrained: PathLike = TrainingOptions.pretrained,
     glove: PathLike | None = None,
     seed: int = TrainingOptions.seed,
@@ -61,8 +68,7 @@ def train(
     require_torch("Training on comments")
     given = {field.name: arguments[field.name] for field in fields(TrainingOptions)}
     chosen, folder = choose_options(given, paper=paper), Path(output)
-    if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder}: this is a file. Name a folder for the model.")
+    check_model_folder(folder)
     notes = Notes()
     training, valid = _split(
         rated_comments(comments, ratings, filtered=chosen.filter, notes=notes), chosen
@@ -74,11 +80,11 @@ def train(
         f"{len(valid.videos)} other videos validate."
     )
     from peakfinder.comments.affect.fitting import TrainingRun
-    from peakfinder.comments.affect.model import MODEL_FILE, choose_device
+    from peakfinder.comments.affect.model import choose_device
 
-    place = choose_device(device)
+    target = choose_device(device)
     folder.mkdir(parents=True, exist_ok=True)
-    run = TrainingRun(training, valid, chosen, place)
+    run = TrainingRun(training, valid, chosen, target)
     checkpoint = folder / f"checkpoint-{run.fingerprint()}.safetensors"
     if checkpoint.exists():
         try:
@@ -88,10 +94,12 @@ def train(
     while not run.finished:
         run.epoch()
         run.save(checkpoint)
-    run.best_model().save(folder / MODEL_FILE)
+    model = run.best_model()
     summary = _summary(run) | {"notes": list(notes)}
-    with replacing(folder / "training.json") as draft:
-        draft.write_text(json.dumps(summary, indent=1, default=str), encoding="utf-8")
+    with Drafts() as drafts:
+        model.save(folder / MODEL_FILE, drafts)
+        with replacing(folder / SUMMARY_FILE, drafts) as draft:
+            draft.write_text(json.dumps(summary, indent=1, default=str), encoding="utf-8")
     checkpoint.unlink(missing_ok=True)
     return summary
 

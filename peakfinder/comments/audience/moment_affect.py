@@ -1,6 +1,7 @@
 """How viewers feel at a moment: the mean affect of what they write about it."""
 
 from collections.abc import Sequence
+from typing import Literal, get_args
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from peakfinder.lexicon.choice import has_lexicon
 from peakfinder.lexicon.language import detect_language
 from peakfinder.lexicon.spelling import plain
 
+AffectSource = Literal["model", "lexicon"]
 Affect = tuple[float | None, float | None]  # valence and arousal
 
 _MAX_TEXTS = 200  # rated for one moment; set by hand, for speed
@@ -22,7 +24,7 @@ _MIN_WEIGHT = 0.01  # of a rated word, so that neutral words alone still have a 
 
 def check_affect(affect: str | None) -> None:
     """Refuse an unknown source of affect before any work is done."""
-    if affect not in (None, "model", "lexicon"):
+    if affect not in (None, *get_args(AffectSource)):
         raise InputError(f"--affect must be model or lexicon, not {affect!r}.")
 
 

@@ -6,10 +6,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from peakfinder.comments.audience.moment_affect import check_affect, describe_affect, mean_affect
-from peakfinder.comments.audience.reactions import KERNEL_RADIUS, Audience, Reaction
+from peakfinder.comments.audience.moment_affect import (
+    AffectSource,
+    check_affect,
+    describe_affect,
+    mean_affect,
+)
+from peakfinder.comments.audience.reactions import KERNEL_RADIUS_S, Audience, Reaction
+from peakfinder.comments.inputs.comment import Comment
 from peakfinder.comments.inputs.reading import (
-    Comment,
     CommentSources,
     comment_files,
     read_comments,
@@ -64,35 +69,54 @@ def _one_video(
     return comments
 
 
+def _note_uncertainties(
+    comments: Sequence[Comment], offset: Seconds, name: str, notes: Notes
+) -> None:
+    """Say where the files leave the chat's times or the counts of likes uncertain."""
+    origin = next((each.time_origin for each in comments if each.time_origin), None)
+    if origin and not offset:
+        notes.add(
+            f"{name}: the chat's times count from {origin}. If the recording starts at another "
+            "moment, shift the comments by an offset.",
+            first=True,
+        )
+    if unclear := sum(each.likes is None for each in comments):
+        notes.add(f"{name}: {unclear:,} count(s) of likes cannot be read, and add no weight.")
+
+
 def _video_duration(comments: Sequence[Comment]) -> Seconds | None:
     return next((each.duration for each in comments if each.duration), None)
 
 
 def audience_evidence(
-    comments: CommentSources, grid: WindowGrid, *, notes: Notes | None = None
+    comments: CommentSources, grid: WindowGrid, *, offset: Seconds = 0.0, notes: Notes | None = None
 ) -> Evidence:
-    """The viewers' score for each window of the recording, to add to the ranker's."""
+    """The viewers' score for each window of the recording, to add to the ranker's.
+
+    `offset` is added to the times of the comments and the chat.
+    """
     notes = Notes() if notes is None else notes
     chosen = _one_video(comments, None, "Give a file with this recording's comments alone.", notes)
+    _note_uncertainties(chosen, offset, source_name(comments), notes)
     length = _video_duration(chosen)
-    if length and abs(length - grid.duration) > KERNEL_RADIUS:
+    if length and not offset and abs(length - grid.duration) > KERNEL_RADIUS_S:
         notes.add(
             f"{source_name(comments)}: the comments are on a video of {clock(length)}, and the "
             f"audio lasts {clock(grid.duration)}. Their times hold only if the two start together."
         )
-    audience = Audience(chosen, grid.duration)
+    audience = Audience(chosen, grid.duration, offset=offset)
     if not audience.strength.any():
         notes.add(f"{source_name(comments)}: {_NO_REACTIONS}")
 
-    seconds = audience.strongest(grid)
+    seconds = audience.strongest_seconds(grid)
 
     def reason(row: int) -> str:
         second = seconds[row]
-        texts = [each for each in audience.around(second) if each.words]
+        texts = [each for each in audience.reactions_near(second) if each.words]
         sample = f': "{_samples(texts)[0]}"' if texts else ""
         return " and ".join(audience.reasons(second)) + sample
 
-    # Only windows that hold a local maximum score, so that its slope gives no second peak.
+    # Only windows that hold a local maximum score, so that its flanks give no second peak.
     moments = np.minimum(audience.maxima, np.nextafter(grid.end[-1], 0))
     holds = np.searchsorted(moments, grid.end) > np.searchsorted(moments, grid.start)
     return Evidence(audience.strength[seconds] * holds, reason)
@@ -105,14 +129,16 @@ def audience_peaks(
     window: Seconds = 10.0,
     video: str | None = None,
     duration: Seconds | None = None,
-    affect: str | None = None,
+    offset: Seconds = 0.0,
+    affect: AffectSource | None = None,
     output: PathLike | None = None,
 ) -> Findings:
     """The `k` moments that viewers react to most, as `AudiencePeak`s centred on them.
 
-    `video` chooses among several in a file. Times past `duration`, or past the length that the
-    file gives, are ignored. `affect` is "model" or "lexicon"; the default is the shipped comment
-    model where its extra is installed. `output` names a file in any of `find`'s formats.
+    `video` chooses among several in a file. `offset` is added to every time. Times past
+    `duration`, or past the end that the file gives, are ignored. `affect` says what rates the
+    comments; the default is the shipped comment model where its extra is installed. `output` names
+    a file in any of `find`'s formats.
 
     >>> for peak in audience_peaks("talk.info.json"):
     ...     print(peak.start, peak.valence, peak.comments)
@@ -127,18 +153,19 @@ def audience_peaks(
         export.check_peaks_format(output)
     notes = Notes()
     chosen = _one_video(comments, video, "Choose one with --video.", notes)
-    if duration is None:
-        duration = _video_duration(chosen)
+    _note_uncertainties(chosen, offset, source_name(comments), notes)
+    if duration is None and (length := _video_duration(chosen)):
+        duration = length + offset
     if duration is not None and not 0 < duration <= MAX_SECONDS:
         raise InputError(
             f"A video's length must be above 0 and at most {MAX_SECONDS:,.0f} seconds, "
             f"not {duration:g}. Give it with --duration."
         )
     WindowGrid(0, window)  # refuses a window that is not positive
-    audience = Audience(chosen, duration, window)
+    audience = Audience(chosen, duration, offset=offset, window=window)
     grid = WindowGrid(audience.duration, window)
-    moments = audience.moments(grid, k)
-    near = [audience.around(second) for _, second in moments]
+    moments = audience.top_moments(grid, k)
+    near = [audience.reactions_near(second) for _, second in moments]
     texts = [[each.words for each in reactions] for reactions in near]
     affects = mean_affect(texts, [each.text for each in chosen], affect, notes)
     peaks: list[Peak] = []
@@ -159,7 +186,7 @@ def audience_peaks(
             )
         )
     episode = Episode(chosen[0].video if chosen else "", audience.duration)
-    scores = audience.strength[audience.strongest(grid)]
+    scores = audience.strength[audience.strongest_seconds(grid)]
     if not peaks:
         notes.add(_NO_REACTIONS)
     findings = Findings(tuple(peaks), episode, grid, scores, tuple(notes))

@@ -12,19 +12,20 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from peakfinder.comments.audience.named_times import named_times
-from peakfinder.comments.inputs.reading import Comment
+from peakfinder.comments.inputs.comment import Comment
 from peakfinder.core import Seconds, WindowGrid
 from peakfinder.core.limits import MAX_SECONDS
+from peakfinder.errors import InputError
 from peakfinder.ranking.picking import top_windows
 
-_SPREAD = 5  # seconds: the standard deviation of the times that viewers give for one moment
-KERNEL_RADIUS = 3 * _SPREAD  # seconds, of the Gaussian that smooths the reactions
+_SPREAD_S = 5  # the standard deviation of the times that viewers give for one moment
+KERNEL_RADIUS_S = 3 * _SPREAD_S  # of the Gaussian that smooths the reactions
 _REPLY_WEIGHT = 0.5  # of a top-level comment's, since replies often repeat their thread's time
-_CHAT_LAG = 5.0  # seconds for the stream to arrive and a reaction to be typed
-_CHAT_CONTEXT = 150  # seconds on either side, over which the chat's usual rate is taken
-_CHAT_NOISE = 2.0  # standard deviations above that rate, up to which a rise is chance
-_LONG_STREAM = 600.0  # seconds; the chat of a longer stream opens with greetings
-_GREETINGS = 30.0  # seconds of such a chat that are ignored
+_CHAT_LAG_S = 5.0  # for the stream to arrive and a reaction to be typed
+_CHAT_CONTEXT_S = 150  # on either side, over which the chat's usual rate is taken
+_MIN_BURST_Z = 2.0  # standard deviations above that rate, up to which a rise is chance
+_LONG_STREAM_S = 600.0  # the chat of a longer stream opens with greetings
+_GREETINGS_S = 30.0  # at the start of such a chat, which are ignored
 
 
 class Reaction(NamedTuple):
@@ -36,44 +37,55 @@ class Reaction(NamedTuple):
     words: str  # its text without the times
 
 
-def _reactions(comments: Sequence[Comment], duration: Seconds) -> Iterator[Reaction]:
+def _reactions(
+    comments: Sequence[Comment], duration: Seconds, offset: Seconds
+) -> Iterator[Reaction]:
     """A chat message has weight 1. A comment has 1 + ln(1 + likes), shared among its times."""
-    greetings = _GREETINGS * any((each.time or 0) > _LONG_STREAM for each in comments)
+    greetings = _GREETINGS_S * any((each.time or 0) > _LONG_STREAM_S for each in comments)
+    earliest = max(greetings + min(offset, 0), 0)  # a section may start after the greetings
     for comment in comments:
         if comment.time is not None:
-            if greetings <= comment.time <= duration + _CHAT_LAG:
-                yield Reaction(max(comment.time - _CHAT_LAG, 0), 1, comment, comment.text)
+            time = comment.time + offset
+            if earliest <= time <= duration + _CHAT_LAG_S:
+                yield Reaction(max(time - _CHAT_LAG_S, 0), 1, comment, comment.text)
             continue
         times, words = named_times(comment.text)
-        vote = (1 + log1p(comment.likes)) * (_REPLY_WEIGHT if comment.reply else 1)
+        vote = (1 + log1p(comment.likes or 0)) * (_REPLY_WEIGHT if comment.reply else 1)
         for time in times:
-            if time <= duration:
-                yield Reaction(time, vote / len(times), comment, words)
+            if 0 <= time + offset <= duration:
+                yield Reaction(time + offset, vote / len(times), comment, words)
 
 
 class Audience:
     """How strongly one video's viewers react, second by second."""
 
     def __init__(
-        self, comments: Sequence[Comment], duration: Seconds | None, window: Seconds = 0
+        self,
+        comments: Sequence[Comment],
+        duration: Seconds | None,
+        *,
+        offset: Seconds = 0,
+        window: Seconds = 0,
     ) -> None:
-        found = _reactions(comments, duration or MAX_SECONDS)
+        if not abs(offset) <= MAX_SECONDS:
+            raise InputError(f"The offset must be within {MAX_SECONDS:,.0f} seconds, not {offset}.")
+        found = _reactions(comments, duration or MAX_SECONDS, offset)
         self.reactions = sorted(found, key=lambda each: each.time)
         self.times = np.array([each.time for each in self.reactions])
         # Where the length is unknown, leave room to centre a window on the last moment.
-        room = float(self.times.max(initial=0)) + max(2 * _SPREAD, window / 2 + 1)
-        self.duration = duration or min(room, MAX_SECONDS)
+        end = float(self.times.max(initial=0)) + max(2 * _SPREAD_S, window / 2 + 1)
+        self.duration = duration or min(end, MAX_SECONDS)
         in_chat = np.array([each.comment.time is not None for each in self.reactions], bool)
         weights = np.array([each.weight for each in self.reactions])
         votes, self.chat = self._density(weights * ~in_chat), self._density(weights * in_chat)
 
         context = sliding_window_view(
-            np.pad(self.chat, _CHAT_CONTEXT, "reflect"), 2 * _CHAT_CONTEXT + 1
+            np.pad(self.chat, _CHAT_CONTEXT_S, "reflect"), 2 * _CHAT_CONTEXT_S + 1
         )
-        self.usual_chat = np.median(context[:, :: 2 * _SPREAD], axis=1)
+        self.usual_chat = np.median(context[:, :: 2 * _SPREAD_S], axis=1)
         # Under a Gaussian kernel of height 1, a Poisson count's variance is its mean / sqrt 2.
         z_score = (self.chat - self.usual_chat) / np.sqrt(self.usual_chat / np.sqrt(2) + 1)
-        self.bursts = np.maximum(z_score - _CHAT_NOISE, 0)
+        self.bursts = np.maximum(z_score - _MIN_BURST_Z, 0)
         # On the scale of the ranker's log odds: a lone comment gives about 1.4, and ten give 4.8.
         self.strength = 2 * np.log1p(votes / (1 + np.median(votes)) + self.bursts)
         padded = np.pad(self.strength, 1)
@@ -82,20 +94,20 @@ class Audience:
     def _density(self, weights: np.ndarray) -> np.ndarray:
         seconds = round(self.duration) + 1
         counts = np.bincount(np.rint(self.times).astype(int), weights, seconds)
-        offsets = np.arange(-KERNEL_RADIUS, KERNEL_RADIUS + 1)
-        kernel = np.exp(-0.5 * (offsets / _SPREAD) ** 2)
-        return np.convolve(counts, kernel)[KERNEL_RADIUS : KERNEL_RADIUS + seconds]
+        offsets = np.arange(-KERNEL_RADIUS_S, KERNEL_RADIUS_S + 1)
+        kernel = np.exp(-0.5 * (offsets / _SPREAD_S) ** 2)
+        return np.convolve(counts, kernel)[KERNEL_RADIUS_S : KERNEL_RADIUS_S + seconds]
 
-    def strongest(self, grid: WindowGrid) -> np.ndarray:
-        """For each window, its strongest second that is not within _SPREAD of an edge."""
+    def strongest_seconds(self, grid: WindowGrid) -> np.ndarray:
+        """For each window, its strongest second that is not within _SPREAD_S of an edge."""
         middles = np.rint((grid.start + grid.end) / 2).astype(int)
-        radius = max(int(min(grid.window, self.duration) / 2 - _SPREAD), 0)
+        radius = max(int(min(grid.window, self.duration) / 2 - _SPREAD_S), 0)
         seconds, window = np.unique(middles, return_inverse=True)
         firsts = np.maximum(seconds - radius, 0)
         spans = zip(firsts.tolist(), (seconds + radius + 1).tolist(), strict=True)
         return (firsts + [self.strength[first:stop].argmax() for first, stop in spans])[window]
 
-    def moments(self, grid: WindowGrid, k: int) -> list[tuple[int, int]]:
+    def top_moments(self, grid: WindowGrid, k: int) -> list[tuple[int, int]]:
         """The row and second of each of the `k` highest local maxima of the strength."""
         seconds = self.maxima[np.argsort(self.strength[self.maxima], kind="stable")]
         middles = (grid.start + grid.end) / 2
@@ -105,24 +117,24 @@ class Audience:
         scores[list(best)] = self.strength[list(best.values())]
         return [(row, best[row]) for row in top_windows(scores, grid, k)]
 
-    def around(self, second: int) -> list[Reaction]:
+    def reactions_near(self, second: int) -> list[Reaction]:
         """The reactions near a second, those with words and the most weight first."""
         first, stop = np.searchsorted(
-            self.times.round(), [second - KERNEL_RADIUS, second + KERNEL_RADIUS + 1]
+            self.times.round(), [second - KERNEL_RADIUS_S, second + KERNEL_RADIUS_S + 1]
         )
         near = self.reactions[first:stop]
         near = [each for each in near if each.comment.time is None or self.bursts[second] > 0]
-        near = [each for each in near if abs(each.time - second) <= 2 * _SPREAD] or near
+        near = [each for each in near if abs(each.time - second) <= 2 * _SPREAD_S] or near
         repeats = Counter(each.words for each in near)
         return sorted(near, key=lambda each: (not each.words, -each.weight, -repeats[each.words]))
 
     def reasons(self, second: int) -> list[str]:
         """The number of comments and the rate of chat at a second, in words."""
-        near = self.around(second)
+        near = self.reactions_near(second)
         naming = {id(each.comment): each.comment for each in near if each.comment.time is None}
         reasons = []
         if count := len(naming):
-            likes = sum(comment.likes for comment in naming.values())
+            likes = sum(comment.likes or 0 for comment in naming.values())
             liked = f" ({likes:,} like{'s' * (likes > 1)})" if likes else ""
             subject = "1 comment names" if count == 1 else f"{count:,} comments name"
             reasons.append(f"{subject} this moment{liked}")

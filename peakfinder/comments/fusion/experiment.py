@@ -1,6 +1,6 @@
 """`peakfinder comments fuse`: whether a video's comments help to tell its segments' sentiment."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -8,9 +8,9 @@ import numpy as np
 from peakfinder.comments.affect.options import require_torch
 from peakfinder.comments.affect.ratings import number_videos, pool
 from peakfinder.comments.fusion.options import FusionOptions
-from peakfinder.comments.fusion.segments import Segments, read_segments
+from peakfinder.comments.fusion.segments import Segments, read_segments, video_of_segment
+from peakfinder.comments.inputs.columns import VIDEO_NAMES
 from peakfinder.comments.inputs.reading import (
-    VIDEO_NAMES,
     CommentSources,
     comment_files,
     read_comments,
@@ -25,6 +25,8 @@ from peakfinder.io.tables.writing import check_table_format, write_table
 
 if TYPE_CHECKING:
     import pandas as pd
+
+_UNCHECKED = "The row with comments holds only if the test videos were not among them."
 
 
 def fuse(
@@ -48,7 +50,8 @@ def fuse(
     `features` is MOSEI's pickle in MulT's or MMSA's layout. The videos' emotions come from their
     `comments`, scored by `model` (a folder from `train`, or else the shipped one), or from a table
     of `emotions` with `video` and a column per dimension. With neither, the last row is left out.
-    `width`, `heads` and `layers` size the transformers. `attrs["notes"]` holds any notes.
+    A model that has seen a test video is refused. `width`, `heads` and `layers` size the
+    transformers. `attrs["notes"]` holds any notes.
 
     >>> fuse("mosei_senti_data_noalign.pkl", "comments.csv", model="c-vae")
     """
@@ -59,10 +62,10 @@ def fuse(
         raise InputError("--model scores comments. Give their file after the features.")
     if output is not None:
         inputs = [features, emotions, *(comment_files(comments) if comments else ())]
-        check_table_format(check_output(output, inputs))
+        check_table_format(check_output(output, inputs, kind="fusion"))
     import pandas as pd
 
-    from peakfinder.comments.affect.model import choose_device
+    from peakfinder.comments.affect.model import choose_device, load_affect_model
     from peakfinder.comments.fusion.fitting import fit_and_predict, sentiment_measures
 
     options = FusionOptions(
@@ -78,10 +81,14 @@ def fuse(
     splits, notes = read_segments(features), Notes()
     variants = {"MulT": {name: np.zeros((len(segments), 0)) for name, segments in splits.items()}}
     if comments:
-        variants["MulT + comments"] = _per_segment(
-            _scored(comments, model, device, notes), splits, source_name(comments), notes
-        )
+        scorer = load_affect_model(model, device=device)
+        _check_test_videos_unseen(scorer.layout.seen_videos, splits["test"], model, notes)
+        given = read_comments(comments, notes=notes)
+        scores = scorer.score([each.text for each in given])
+        by_video = _video_means(scores, [each.video for each in given])
+        variants["MulT + comments"] = _per_segment(by_video, splits, source_name(comments), notes)
     elif emotions:
+        notes.add(f"{emotions}: a table does not say which videos its model has seen. {_UNCHECKED}")
         variants["MulT + comments"] = _per_segment(
             _read_emotions(emotions, notes), splits, emotions, notes
         )
@@ -99,14 +106,22 @@ def fuse(
     return table
 
 
-def _scored(
-    comments: CommentSources, model: PathLike | None, device: str | None, notes: Notes
-) -> dict[str, np.ndarray]:
-    from peakfinder.comments.affect.model import load_affect_model
-
-    given = read_comments(comments, notes=notes)
-    scores = load_affect_model(model, device=device).score([each.text for each in given])
-    return _video_means(scores, [each.video for each in given])
+def _check_test_videos_unseen(
+    seen: Sequence[str] | None, test: Segments, model: PathLike | None, notes: Notes
+) -> None:
+    """A comment model learns its videos' ratings, and would pass those of test videos to MulT."""
+    if seen is None:
+        notes.add(
+            f"{model}: without its training.json, this model of release 0.1.0 does not say which "
+            f"videos it has seen. {_UNCHECKED}",
+            first=True,
+        )
+    elif leaked := sorted(set(map(video_of_segment, seen)) & set(test.video)):
+        raise InputError(
+            f"{model}: this model was trained or validated on {len(leaked):,} of the test videos, "
+            f"such as {quoted(leaked[0])}, so the result would be too good. Train it again, with "
+            "`test` for those videos in a column `split` of the ratings."
+        )
 
 
 def _video_means(scores: np.ndarray, videos: list[str]) -> dict[str, np.ndarray]:

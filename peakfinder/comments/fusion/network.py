@@ -1,6 +1,7 @@
 """The multimodal transformer, MulT, of Tsai et al. (2019), at the sizes they give for MOSEI."""
 
 from collections.abc import Sequence
+from itertools import permutations
 from math import sqrt
 
 import torch
@@ -70,7 +71,7 @@ class MulT(nn.Module):
             nn.Conv1d(size, width, kernel, padding="same", bias=False)
             for size, kernel in zip((features[0] + emotions, *features[1:]), _KERNELS, strict=True)
         )
-        self.pairs = [(to, of) for to in range(3) for of in range(3) if to != of]
+        self.pairs = list(permutations(range(3), 2))  # of modalities: the target and the source
         self.crossmodal = nn.ModuleList(_Transformer(width, heads, layers) for _ in self.pairs)
         self.self_attention = nn.ModuleList(
             _Transformer(2 * width, heads, layers) for _ in range(3)
@@ -99,13 +100,14 @@ class MulT(nn.Module):
             for convolve, each, mask in zip(self.convolutions, inputs, unpadded, strict=True)
         ]
         crossed = [
-            transformer(embedded[to], embedded[of], unpadded[of])
-            for (to, of), transformer in zip(self.pairs, self.crossmodal, strict=True)
+            transformer(embedded[target], embedded[source], unpadded[source])
+            for (target, source), transformer in zip(self.pairs, self.crossmodal, strict=True)
         ]
         summaries = []
-        for to, transformer in enumerate(self.self_attention):
-            states = transformer(torch.cat(crossed[2 * to : 2 * to + 2], -1), None, unpadded[to])
-            last = unpadded[to].cumsum(1).argmax(1)
+        for target, transformer in enumerate(self.self_attention):
+            from_others = torch.cat(crossed[2 * target : 2 * target + 2], -1)
+            states = transformer(from_others, None, unpadded[target])
+            last = unpadded[target].cumsum(1).argmax(1)
             summaries.append(states[torch.arange(len(states)), last])
         summary = torch.cat(summaries, -1)
         return self.output(summary + self.residual(summary)).squeeze(-1)

@@ -13,7 +13,6 @@ from peakfinder.io.files import PathLike, existing_file
 
 SPLITS = ("train", "valid", "test")
 MODALITIES = ("text", "audio", "vision")
-_SEGMENT_NUMBER = re.compile(r"\$_\$.*|\[\d+\]$")
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,12 +97,15 @@ def read_segments(path: PathLike) -> dict[str, Segments]:
             splits[name] = _segments(content[name])
         except (ValueError, TypeError, IndexError) as error:
             raise InputError(f"{path}, split {name!r}: {error}") from None
-    if (
-        len({tuple(each.shape[2] for each in segments.sequences) for segments in splits.values()})
-        > 1
-    ):
+    widths = {tuple(each.shape[2] for each in segments.sequences) for segments in splits.values()}
+    if len(widths) > 1:
         raise mistake(path, None, "the splits differ in their number of features a step.")
     return splits
+
+
+def video_of_segment(name: str) -> str:
+    """A segment's id without its number, which MMSA writes as $_$3 and CMU's SDK as [3]."""
+    return re.sub(r"\$_\$.*|\[\d+\]$", "", name)
 
 
 def _segments(split: dict[str, Any]) -> Segments:
@@ -124,4 +126,4 @@ def _segments(split: dict[str, Any]) -> Segments:
         raise ValueError(f"{labels!r} must hold one finite sentiment for each of {count} segments.")
     names = ids.reshape(count, -1)[:, 0].tolist()  # MulT's rows are the video, a start and an end
     names = [name.decode() if isinstance(name, bytes) else str(name) for name in names]
-    return Segments(tuple(sequences), sentiment, [_SEGMENT_NUMBER.sub("", name) for name in names])
+    return Segments(tuple(sequences), sentiment, list(map(video_of_segment, names)))

@@ -229,7 +229,7 @@ def test_score_keeps_one_row_per_comment_in_order(model, tmp_path, run):
         (lambda data: data[:-100], "damaged"),
         (lambda data: data[:-9] + bytes([data[-9] ^ 1]) + data[-8:], "damaged.*checksum"),
         (lambda data: data.replace(b"lovely", b"lonely"), "damaged.*checksum"),
-        (lambda data: data.replace(b'"version":"1"', b'"version":"9"'), "version 9"),
+        (lambda data: data.replace(b'"version":"2"', b'"version":"9"'), "version 9"),
         (lambda data: b"\x80\x04 a pickle", "damaged"),
     ],
 )

@@ -181,3 +181,26 @@ def test_comments_on_a_video_of_another_length_are_pointed_out(video, caplog):
 def test_a_long_window_is_centred_on_the_last_moment_too(tmp_path):
     (tmp_path / "c.csv").write_text("video,text\nv,2:30\n")
     assert middles(audience_peaks(tmp_path / "c.csv", window=60)) == [150]
+
+
+def test_chat_with_times_of_day_says_where_it_starts_and_takes_an_offset(tmp_path, run):
+    stamps = ["13:30:00", *["13:32:05"] * 8]
+    path = tmp_path / "meeting_saved_chat.txt"
+    path.write_text("".join(f"{each} From Ana to Everyone:\n\twow\n" for each in stamps))
+    found = audience_peaks(path, affect="lexicon")
+    assert middles(found) == [120] and "time of day" in found.notes[0]
+    words = "comments", "peaks", path, "--affect", "lexicon", "--format", "json", "--offset", 30
+    printed = json.loads(run(*words).stdout)
+    assert printed["peaks"][0]["start"] == 145 and "time of day" not in str(printed["notes"])
+    assert audience_evidence(path, WindowGrid(300), offset=30).scores.argmax() == 145
+
+
+def test_an_offset_fits_comments_to_a_section_of_their_video(video):
+    assert middles(audience_peaks(video, offset=-400, affect="lexicon")) == [20]
+
+
+def test_likes_that_cannot_be_read_add_no_weight_and_are_noted(tmp_path):
+    (tmp_path / "c.csv").write_text("text,likes\n1:00,12 zorks\n2:00,12 mil\n")
+    found = audience_peaks(tmp_path / "c.csv")
+    assert [peak.reasons[0][27:] for peak in found] == [" (12,000 likes)", ""]
+    assert "1 count(s) of likes" in found.notes[0]

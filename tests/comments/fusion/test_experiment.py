@@ -1,10 +1,13 @@
+import json
 import os
 import pickle
+import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
 
-from peakfinder.comments import fuse
+from peakfinder.comments import fuse, train
 from peakfinder.comments.fusion.segments import read_segments
 from peakfinder.errors import InputError
 from recipes.ding.fusion import SMALL, synthetic
@@ -105,7 +108,7 @@ def test_learns_a_signal_that_only_the_comments_carry(tmp_path):
     assert table.acc2["MulT + comments"] > 90 > 65 > table.acc2["MulT"]
 
 
-def test_the_command_is_seeded_and_copes_with_a_clip_without_a_face(tmp_path, run):
+def test_the_command_is_seeded_and_copes_with_a_segment_without_a_face(tmp_path, run):
     part = split(["a", "b"]) | {"vision": np.zeros((2, 4, 2))}
     emotions = tmp_path / "e.csv"
     emotions.write_text("video,happy,happy_std,comments\na,0.2,0,1\n")
@@ -123,3 +126,37 @@ def test_emotions_of_other_videos_are_refused(tmp_path):
     (tmp_path / "e.csv").write_text("video,happy\nz,0.2\n")
     with pytest.raises(InputError, match="none of its videos, such as 'z'"):
         fuse(write(tmp_path / "m.pkl", split(["a", "b"])), emotions=tmp_path / "e.csv")
+
+
+RELEASED = Path(__file__).parents[2] / "released" / "comments"
+
+
+def fuse_with(model, folder, test_video):
+    """Video "a" trains and validates MulT."""
+    parts = {
+        "train": split(["a", "a"]),
+        "valid": split(["a", "a"]),
+        "test": split([test_video] * 2),
+    }
+    (folder / "m.pkl").write_bytes(pickle.dumps(parts))
+    (folder / "c.csv").write_text("video,text\na,so good\n")
+    return fuse(folder / "m.pkl", folder / "c.csv", model=model, epochs=1, **SMALL)
+
+
+def test_a_comment_model_that_has_seen_a_test_video_is_refused(tmp_path):
+    (tmp_path / "all.csv").write_text("video,text\na,so good\nb,so bad\nc,so so\n")
+    (tmp_path / "r.csv").write_text("video,v,v_std,split\na,1,1,train\nb,0,1,valid\nc,0,1,test\n")
+    train(tmp_path / "all.csv", tmp_path / "r.csv", tmp_path, epochs=1)
+    (tmp_path / "training.json").unlink()  # the model's own file knows
+    for video in "ab":
+        with pytest.raises(InputError, match=f"1 of the test videos, such as '{video}'"):
+            fuse_with(tmp_path, tmp_path, video)
+    assert "has seen" not in str(fuse_with(tmp_path, tmp_path, "c").attrs["notes"])
+
+
+def test_a_released_model_is_checked_by_its_summary(tmp_path):
+    seen = json.loads((RELEASED / "gru" / "training.json").read_text())["training_videos"][0]
+    with pytest.raises(InputError, match="1 of the test videos"):
+        fuse_with(RELEASED / "gru", tmp_path, seen)
+    alone = shutil.copy(RELEASED / "gru" / "model.safetensors", tmp_path)
+    assert "does not say which videos" in fuse_with(alone, tmp_path, seen).attrs["notes"][0]

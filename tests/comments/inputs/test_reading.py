@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from peakfinder.comments.affect.examples import paper_filter
-from peakfinder.comments.inputs.reading import Comment, read_comments
+from peakfinder.comments.inputs.comment import Comment
+from peakfinder.comments.inputs.reading import read_comments
 from peakfinder.errors import InputError
 
 
@@ -31,29 +32,35 @@ YT_DLP = {
     "heatmap": [{"value": 1}],
     "comments": [
         {"text": "wow", "parent": "root", "like_count": None},
-        {"text": "thanks", "parent": "Ug1", "like_count": 3, "author_is_uploader": True},
+        {"text": "thanks", "parent": "Ug1", "like_count": 3},
     ],
 }
 THREAD = {
     "snippet": {"videoId": "abc", "topLevelComment": api_comment("top", likeCount=7)},
-    "replies": {"comments": [api_comment("mine", channelId="U", authorChannelId={"value": "U"})]},
+    "replies": {"comments": [api_comment("mine")]},
 }
 DOWNLOADED = [
     {"cid": "a", "text": "one", "votes": "1.2K", "reply": False, "time": "2 years ago"},
     {"cid": "a.b", "text": "two", "votes": "1,234", "reply": True},
 ]
 CHAT = [
-    {"message": "LUL", "time_in_seconds": 0, "author": {"badges": [{"title": "Owner"}]}},
+    {"message": "LUL", "time_in_seconds": 0},
     {"message_type": "ban_user", "time_in_seconds": 3},
     {"message": "soon", "time_in_seconds": -12.5},
 ]
-FROM_API = [Comment("abc", "top", 7), Comment("abc", "mine", reply=True, by_uploader=True)]
-FROM_DOWNLOADER = [Comment("talk", "one", 1200), Comment("talk", "two", 1234, reply=True)]
-FROM_CHAT = [Comment("talk", "LUL", time=0, by_uploader=True), Comment("talk", "soon", time=-12.5)]
+FROM_API = [Comment("abc", "top", 7), Comment("abc", "mine", reply=True)]
+FROM_DOWNLOADER = [
+    Comment("talk", "one", 1200, id="a"),
+    Comment("talk", "two", 1234, reply=True, id="a.b"),
+]
+FROM_CHAT = [Comment("talk", "LUL", time=0), Comment("talk", "soon", time=-12.5)]
 LAYOUTS = {
     "yt-dlp": (
         json.dumps(YT_DLP),
-        [Comment("007", "wow", duration=90), Comment("007", "thanks", 3, None, True, True, 90)],
+        [
+            Comment("007", "wow", duration=90),
+            Comment("007", "thanks", 3, None, True, 90, parent="Ug1"),
+        ],
     ),
     "api": (json.dumps({"items": [THREAD]}, indent=1), FROM_API),
     "api pages": (json.dumps([{"items": [THREAD]}] * 2), FROM_API * 2),
@@ -68,7 +75,7 @@ LAYOUTS = {
             replay("0", "-0:10", {"text": "hi"}),
             replay("2500", "0:02", {"text": "ha "}, {"emoji": {"emojiId": "😂"}}),
         ),
-        [Comment("talk", "hi", time=-1), Comment("talk", "ha 😂", time=2.5)],
+        [Comment("talk", "hi", time=-10), Comment("talk", "ha 😂", time=2.5)],
     ),
     "plain": (
         'video,text\n007,"a, ""b""\nc"\n007,\n1e3,NA\n',
@@ -144,7 +151,8 @@ def test_mistakes_are_named(tmp_path, content, message):
         read_comments(tmp_path / "c.json")
 
 
-KEYS = "text message comments items snippet topLevelComment replies author badges votes duration"
+KEYS = "text message comments items snippet topLevelComment replies votes duration"
+KEYS += " id parent video timestamp content_offset_seconds body liveChatId replayChatItemAction"
 JSON = st.recursive(
     st.none() | st.integers() | st.floats() | st.text(max_size=5) | st.just(10**400),
     lambda inner: (
@@ -160,7 +168,9 @@ def test_any_json_gives_comments_or_our_error(tmp_path_factory, value):
     path = tmp_path_factory.getbasetemp() / "any.json"
     path.write_text(json.dumps([value]))
     with suppress(InputError):
-        assert all(isinstance(each.text, str) and each.likes >= 0 for each in read_comments(path))
+        assert all(
+            isinstance(each.text, str) and (each.likes or 0) >= 0 for each in read_comments(path)
+        )
 
 
 @given(st.lists(st.text('ab ,;"\n\t😂', max_size=12).map(str.strip), min_size=1, max_size=5))
