@@ -1,36 +1,30 @@
 """How often the project's ranker finds true peaks that it was not trained on.
 
-    python benchmarks/ranker_precision.py ICSI_FOLDER EMODB_FOLDER SPEECH_FOLDER
+    python -m benchmarks.ranker_precision ICSI_FOLDER EMODB_FOLDER SPEECH_FOLDER
 
 The shipped recipe is run five times, each without a fifth of the meetings and two of the actors.
 It is tested on those, in episodes spliced afresh, and on passages that no model has seen.
 """
 
-import sys
 from collections.abc import Iterable
-from pathlib import Path
 
 import numpy as np
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "recipes"))
-
-import ranker as recipe
-
-from peakfinder.core import Span
 from peakfinder.evaluation.corpora import emodb
 from peakfinder.evaluation.matching import count_hits, window_labels
 from peakfinder.ranking.additive import Additive
-from peakfinder.ranking.finding import summits
-from peakfinder.ranking.picking import top_windows
+from peakfinder.ranking.picking import pick_windows
+from recipes.ranker import train as recipe
+from recipes.ranker.episodes import acted_episode
 
 
-def report(name: str, trials: Iterable[tuple[Additive, recipe.Example]], pick=summits) -> None:
+def report(name: str, trials: Iterable[tuple[Additive, recipe.Example]]) -> None:
     """One row: precision at 3 or, where an episode has one true peak, how often that is found."""
     shares, best = [], []
     for ranker, example in trials:
         scores, grid = ranker.decision_function(example.X), example.grid
-        rows = pick(scores, grid, 3)
-        hits = count_hits(list(map(Span, grid.start[rows], grid.end[rows])), example.truth)
+        rows = pick_windows(scores, grid, 3)
+        hits = count_hits(grid.spans(rows), example.truth)
         shares.append(hits / (1 if example.kind == recipe.CALM_WORDS else 3))
         best.append(scores[rows[0]])
     error = np.std(shares, ddof=1) / np.sqrt(len(shares))
@@ -54,7 +48,7 @@ def main() -> None:
     for kind in recipe.MEETINGS:
         meetings = [each for each in training if each.kind == kind]
         trials = ((without(each, meetings), each) for each in meetings)
-        report(f"{kind}, leave one meeting out", trials, top_windows)  # as `evaluate` picks
+        report(f"{kind}, leave one meeting out", trials)
     folds = range(len(recipe.PAIRS))
     rankers = [recipe.fit([each for each in training if each.fold != fold]) for fold in folds]
     tests = [
@@ -74,7 +68,7 @@ def main() -> None:
             for fold, pair in enumerate(recipe.PAIRS)
             for number in range(4)
             for rng in [np.random.default_rng([fold, number])]
-            for episode in [recipe.spliced(clips, pair[:: (-1) ** number], kind, rng, peaks=0)]
+            for episode in [acted_episode(clips, pair[:: (-1) ** number], kind, rng, peaks=0)]
         ]
         report(f"shipped recipe: spliced, {kind}, with no peak", calm)
 

@@ -15,7 +15,7 @@ import numpy as np
 
 from peakfinder.analysis.pipeline import load_episode
 from peakfinder.core import FRAMES_PER_CEPSTRUM, Contours, Episode, WindowGrid, Words, frame_at
-from peakfinder.ranking import find_peaks
+from peakfinder.ranking.finding import find_peaks
 from peakfinder.settings import Settings
 
 _SECONDS = 180  # of each recording at a time

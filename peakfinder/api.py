@@ -1,29 +1,74 @@
-"""`find`, `extract` and `words`: each command as one function."""
+"""The commands that work on one recording, each as one function."""
 
 import json
-import os
-from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+from dataclasses import asdict, replace
+from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
 
 from peakfinder import __version__
-from peakfinder.analysis.pipeline import Audio, Transcript, load_episode, open_inputs, timed_words
-from peakfinder.core import Episode, Findings, Table, WindowGrid
+from peakfinder.analysis import storage
+from peakfinder.analysis.inputs import Audio, FirstInput, Inputs, Transcript, recording_of
+from peakfinder.analysis.pipeline import Needs, analyse_inputs
+from peakfinder.core import Analysis, Findings, Table, WindowGrid, Words
 from peakfinder.errors import InputError
 from peakfinder.features import extraction
 from peakfinder.io.files import PathLike
-from peakfinder.io.notes import note
-from peakfinder.io.output import check_folder, check_outputs, replacing
+from peakfinder.io.notes import Notes
+from peakfinder.io.output import Drafts, check_outputs, check_suffix, replacing
+from peakfinder.io.overwriting import remember_written
 from peakfinder.io.tables.writing import check_table_format, write_table
-from peakfinder.settings import Settings
+from peakfinder.settings import Settings, SettingsKeywords, takes_settings
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from peakfinder.ranking.model import Model
 
+RECORD_VERSION = 1
 
+
+class Rows(NamedTuple):
+    """A table and its `attrs`. Commands print it without pandas, which is slow to import."""
+
+    table: Table
+    attrs: dict[str, Any]
+
+    def to_frame(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        frame = pd.DataFrame(self.table)
+        frame.attrs.update(self.attrs.items())
+        return frame
+
+
+@takes_settings
+def analyse(
+    audio: FirstInput = None,
+    transcript: Transcript | None = None,
+    *,
+    sample_rate: float | None = None,
+    output: PathLike | None = None,
+    **settings: Unpack[SettingsKeywords],
+) -> Analysis:
+    """All that is known of a recording. `find` and `extract` take it, and then decode nothing.
+
+    `output` is a .npz file to save it in, for `load_analysis`. Inputs are as in `find`.
+
+    >>> analysis = analyse("interview.ogg", "interview.srt")
+    >>> find(analysis, k=5), extract(analysis, window=2)
+    """
+    inputs = Inputs(audio, transcript, Settings(**settings), sample_rate=sample_rate)
+    check_outputs({"analysis": output}, inputs.files)
+    if output is not None:
+        check_suffix(output, "an analysis", [storage.SUFFIX])
+    analysis = analyse_inputs(inputs)
+    if output is not None:
+        storage.save_analysis(analysis, output)
+    return analysis
+
+
+@takes_settings
 def find(
-    audio: Audio | Transcript | None = None,
+    audio: FirstInput = None,
     transcript: Transcript | None = None,
     *,
     k: int = 3,
@@ -36,196 +81,183 @@ def find(
     clips: PathLike | None = None,
     fps: float | str | None = None,
     timeline_start: str | None = None,
-    **settings: Any,
+    **settings: Unpack[SettingsKeywords],
 ) -> Findings:
     """The `k` moments of highest affective intensity, best first, each with its reasons.
 
-    `audio` is a file, several files with one speaker each, or an array with its `sample_rate`.
-    The audio or the transcript may come alone. `model` is a file from `train`, and `comments` a
-    file of viewers' comments. `output`, `report`, `plot` and `clips` name what to write. The other
-    keywords are the fields of `Settings`.
+    `audio` is a file, several files with one speaker each, an array with its `sample_rate`, or an
+    analysis. The audio or the transcript may come alone. `model` is a file from `train`, and
+    `comments` a file of viewers' comments. `output`, `report`, `plot` and `clips` name what to
+    write. The other keywords are the fields of `Settings`.
 
     >>> for peak in find("interview.ogg", "interview.srt"):
     ...     print(peak.start, peak.speaker, peak.reasons)
     """
-    from peakfinder import export, ranking
-    from peakfinder.ranking.model import load_model, shipped_model
+    from peakfinder.export.outputs import PeakOutputs
+    from peakfinder.ranking.finding import find_peaks
+    from peakfinder.ranking.model import chosen_model
 
     if k < 1:
         raise InputError(f"-k must be at least 1, not {k}.")
-    loaded = load_model(model) if isinstance(model, str | os.PathLike) else model or shipped_model()
-    learned = {"window": loaded.window, "hop": loaded.hop, "lexicon": loaded.about.get("lexicon")}
-    merged: dict[str, Any] = learned | settings
-    chosen = Settings(**merged)
-    recording, transcript = open_inputs(audio, transcript, chosen, sample_rate)
-    if transcript or chosen.transcribe:
-        loaded.check_lexicon(settings.get("lexicon"))
-    media = recording.paths if recording else ()
-    check_outputs(
-        {"peaks": output, "report": report, "figure": plot},
-        [*media, transcript, model, comments, chosen.lexicon],
-    )
-    if output is not None:
-        export.check_peaks_format(output)
-    if fps is not None:
-        from peakfinder.export.timecode import parse_rate
+    ranking_model, notes = chosen_model(model), Notes()
+    chosen = ranking_model.settings(settings)
+    inputs = Inputs(audio, transcript, chosen, sample_rate=sample_rate)
+    if inputs.transcript is not None or inputs.analysis is not None or chosen.transcribe:
+        ranking_model.check_lexicon(settings.get("lexicon"), notes)
+    outputs = PeakOutputs(output, report, plot, clips, fps, timeline_start)
+    outputs.check(inputs, [model, comments, chosen.lexicon])
+    _check_grid(inputs)
 
-        parse_rate(fps)
-    if plot is not None:
-        from peakfinder.export.plot import check_plot_format
-
-        check_plot_format(plot)
-    if clips is not None and recording is None:
-        raise InputError("--clips cuts clips from a recording. Give it as well.")
-    if clips is not None:
-        check_folder(clips)
-    WindowGrid(recording.duration if recording else 0, chosen.window, chosen.hop)
-
-    episode = load_episode(recording, transcript, chosen)
-    grid = WindowGrid(episode.duration, chosen.window, chosen.hop)
-    evidence = None
+    analysis = analyse_inputs(inputs)
+    grid, evidence = WindowGrid(analysis.duration, chosen.window, chosen.hop), None
     if comments is not None:
         from peakfinder.comments.audience import audience_evidence
 
-        evidence = audience_evidence(comments, grid)
-    findings = ranking.find_peaks(episode, grid, k=k, model=loaded, evidence=evidence)
-    for message in findings.notes:
-        note(message)
+        evidence = audience_evidence(comments, grid, notes=notes)
+    findings = find_peaks(analysis, grid, k=k, model=ranking_model, evidence=evidence)
+    notes.extend(findings.notes[len(analysis.notes) :])
+    recording = recording_of(analysis, inputs, notes) if report or clips else None
+    findings = replace(findings, notes=analysis.notes + notes.shareable([comments, chosen.lexicon]))
+    with Drafts() as drafts:
+        outputs.write(findings, recording, drafts, notes)
+        if report is not None:
+            from peakfinder.report import write_report
 
-    if output is not None:
-        export.write_peaks(findings, output, fps=fps, timeline_start=timeline_start)
-    if report is not None:
-        from peakfinder.report import write_report
-
-        write_report(findings, report, recording)
-    if plot is not None:
-        from peakfinder.export.plot import write_plot
-
-        write_plot(findings, plot)
-    if clips is not None:
-        from peakfinder.export.clips import write_clips
-
-        write_clips(findings, clips, recording)
-    return findings
+            write_report(findings, report, recording, drafts)
+    return replace(findings, notes=analysis.notes + notes.shareable([comments, chosen.lexicon]))
 
 
+def _check_grid(inputs: Inputs) -> None:
+    """Refuse too many windows before the long work."""
+    duration = inputs.recording.duration if inputs.recording else 0
+    WindowGrid(duration, inputs.settings.window, inputs.settings.hop)
+
+
+@takes_settings
 def extract(
-    audio: Audio | Transcript | None = None,
+    audio: FirstInput = None,
     transcript: Transcript | None = None,
     *,
     per: str = "window",
     sample_rate: float | None = None,
     output: PathLike | None = None,
     record: PathLike | None = None,
-    **settings: Any,
+    **settings: Unpack[SettingsKeywords],
 ) -> "pd.DataFrame":
     """The features of Jochems et al. (2010), a row `per` "window" or "utterance".
 
-    `per="frame"` gives the 10 ms contours instead. The result's `attrs` hold the version and the
-    settings, adapted pitch ranges included; `record` writes them as JSON. Inputs are as in `find`.
+    `per="frame"` gives the 10 ms contours instead. The result's `attrs` hold the notes, the version
+    and the settings, adapted pitch ranges included; `record` writes them as JSON. Inputs are as in
+    `find`.
 
     >>> extract("interview.ogg", "interview.srt", window=5).pitch_mean.max()
     """
-    import pandas as pd
-
-    chosen = Settings(**settings)
-    table, used = extract_table(audio, transcript, chosen, per, sample_rate, output, record)
-    frame = pd.DataFrame(table)
-    frame.attrs.update(used.items())
-    return frame
+    inputs = Inputs(audio, transcript, Settings(**settings), sample_rate=sample_rate)
+    return feature_rows(inputs, per=per, output=output, record=record).to_frame()
 
 
-def extract_table(
-    audio: Audio | Transcript | None,
-    transcript: Transcript | None,
-    settings: Settings,
-    per: str = "window",
-    sample_rate: float | None = None,
-    output: PathLike | None = None,
-    record: PathLike | None = None,
-) -> tuple[Table, dict[str, Any]]:
-    """`extract` without pandas, whose import takes as long as measuring an hour of audio."""
-    recording, transcript = open_inputs(audio, transcript, settings, sample_rate)
-    media = recording.paths if recording else ()
-    check_outputs({"features": output, "record": record}, [*media, transcript, settings.lexicon])
+def feature_rows(
+    inputs: Inputs, *, per: str, output: PathLike | None, record: PathLike | None
+) -> Rows:
+    """`extract` without pandas."""
+    settings = inputs.settings
+    check_outputs({"features": output, "record": record}, [*inputs.files, settings.lexicon])
     if output is not None:
         check_table_format(output)
-    if per not in ("window", "utterance", "frame"):
-        raise InputError(f"--per must be window, utterance or frame, not {per!r}.")
-    if per == "frame" and recording is None:
-        raise InputError(f"{transcript}: --per frame needs the recording as well.")
-    if per == "utterance" and transcript is None and not settings.transcribe:
-        raise InputError("--per utterance needs a transcript, or --transcribe.")
-    WindowGrid(recording.duration if recording else 0, settings.window, settings.hop)
-
-    episode = load_episode(recording, transcript, settings)
-    if per == "window":
-        table = extraction.window_rows(
-            episode, WindowGrid(episode.duration, settings.window, settings.hop)
-        )
-    else:
-        table = (
-            extraction.utterance_rows(episode)
-            if per == "utterance"
-            else extraction.frame_rows(episode)
-        )
-    used = _record(episode, settings)
-    if output is not None:
-        write_table(table, output)
     if record is not None:
-        with replacing(record) as draft:
-            draft.write_text(json.dumps(used, indent=2, default=str) + "\n", encoding="utf-8")
-    return table, used
+        check_suffix(record, "a record", [".json"])
+    if per not in extraction.ROWS:
+        raise InputError(f"--per must be one of {', '.join(extraction.ROWS)}, not {per!r}.")
+    _check_grid(inputs)
+    analysis = analyse_inputs(inputs, Needs.RATINGS)
+    grid = WindowGrid(analysis.duration, settings.window, settings.hop)
+    rows = Rows(extraction.ROWS[per](analysis, grid), _record(analysis, settings))
+    with Drafts() as drafts:
+        if output is not None:
+            write_table(rows.table, output, drafts)
+        if record is not None:
+            with replacing(record, drafts) as draft:
+                draft.write_text(json.dumps(rows.attrs, indent=2, default=str) + "\n", "utf-8")
+    return rows
 
 
-def _record(episode: Episode, settings: Settings) -> dict[str, Any]:
+def _record(analysis: Analysis, settings: Settings) -> dict[str, Any]:
     return {
         "peakfinder": __version__,
-        "format_version": 1,
-        "media": [path.name for path in episode.media],
-        "duration": episode.duration,
-        "language": episode.words.language if episode.words is not None else None,
+        "format_version": RECORD_VERSION,
+        "notes": list(analysis.notes),
+        "media": [path.name for path in analysis.media],
+        "duration": analysis.duration,
+        "language": analysis.words.language if analysis.words is not None else None,
         "pitch_ranges": [
             {"voice": each.speaker, "floor_hz": span[0], "ceiling_hz": span[1]}
-            for each in episode.contours
+            for each in analysis.contours
             if (span := each.pitch_range_hz)
         ],
         "settings": asdict(settings),
     }
 
 
+@takes_settings
 def words(
     transcript: PathLike,
     *,
     audio: Audio | None = None,
     sample_rate: float | None = None,
     output: PathLike | None = None,
-    **settings: Any,
+    **settings: Unpack[SettingsKeywords],
 ) -> "pd.DataFrame":
-    """What was read from a transcript: start, end, speaker and word.
+    """What was read from a transcript: start, end, speaker and word. `attrs` holds the notes.
 
     Text without times is aligned to `audio`.
 
     >>> words("interview.srt").groupby("speaker").size()
     """
-    import pandas as pd
+    inputs = Inputs(audio, transcript, Settings(**settings), sample_rate=sample_rate)
+    return word_rows(inputs, output=output).to_frame()
 
-    return pd.DataFrame(words_table(transcript, audio, Settings(**settings), sample_rate, output))
 
-
-def words_table(
-    transcript: PathLike,
-    audio: Audio | None,
-    settings: Settings,
-    sample_rate: float | None = None,
-    output: PathLike | None = None,
-) -> Table:
+def word_rows(inputs: Inputs, *, output: PathLike | None) -> Rows:
     """`words` without pandas."""
-    recording, _ = open_inputs(audio, transcript, settings, sample_rate)
-    check_outputs({"words": output}, [*(recording.paths if recording else ()), transcript])
+    check_outputs({"words": output}, inputs.files)
     if output is not None:
         check_table_format(output)
-    table = extraction.word_rows(timed_words(transcript, recording, settings))
+    analysis = analyse_inputs(inputs, Needs.NOTHING)
+    if analysis.words is None:
+        raise InputError(f"{inputs.files[0]}: this is no transcript. `transcribe` makes one.")
+    table = extraction.word_table(analysis.words)
     if output is not None:
         write_table(table, output)
-    return table
+        remember_written(output, "words")
+    return Rows(table, {"notes": list(analysis.notes)})
+
+
+@takes_settings
+def transcribe(
+    audio: Audio,
+    *,
+    output: PathLike | None = None,
+    sample_rate: float | None = None,
+    **settings: Unpack[SettingsKeywords],
+) -> Words:
+    """The timed words of a recording, by Whisper. `find` and `extract` take them as a transcript.
+
+    `audio` is a file, several files with one speaker each, or an array with its `sample_rate`.
+    `output` is a .json, .srt, .vtt, .txt or .csv file to write. The language is detected unless it
+    is given.
+
+    >>> " ".join(transcribe("interview.ogg").within(0, 10).text)
+    """
+    from peakfinder.export.transcript import check_transcript_format, write_transcript
+
+    chosen = replace(Settings(**settings), transcribe=True)
+    inputs = Inputs(audio, None, chosen, sample_rate=sample_rate)
+    if output is not None:
+        check_transcript_format(output)
+    check_outputs({"words": output}, inputs.files)
+    recognised = analyse_inputs(inputs, Needs.NOTHING).words
+    assert recognised is not None
+    if output is not None:
+        write_transcript(recognised, output)
+        remember_written(output, "words")
+    return recognised

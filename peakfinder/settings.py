@@ -1,12 +1,18 @@
 """The options that say how a recording and its transcript are read and measured."""
 
+import inspect
+from collections.abc import Callable
 from dataclasses import dataclass
 from math import isfinite
+from typing import Any, TypedDict, TypeVar
 
 from peakfinder.core import WindowGrid
 from peakfinder.errors import InputError
 from peakfinder.io.files import PathLike
 
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# The lowest and highest that a user may ask for.
 _FLOORS_HZ = (30, 1000)
 _CEILINGS_HZ = (100, 3000)
 
@@ -23,12 +29,13 @@ class Settings:
     speaker: str | None = None  # keep this speaker's voice and words only
     channel: int | None = None  # counted from 1
     track: int | None = None  # an audio stream of a container, counted from 1
+    join: bool = False  # several files are consecutive parts, not simultaneous tracks
     language: str | None = None
     lexicon: PathLike | None = None  # a name or a file
     tier: str | None = None  # of a TextGrid or an ELAN file
     offset: float | None = None  # seconds added to the transcript's times
     transcribe: bool = False
-    whisper: str | None = None  # an openai/whisper-* name or a folder; None for the default
+    whisper: PathLike | None = None  # a checkpoint's name or folder; None for the default
 
     def __post_init__(self) -> None:
         WindowGrid(0, self.window, self.hop)  # refuses a window or hop that is not positive
@@ -45,3 +52,32 @@ class Settings:
             raise InputError(f"--pitch-floor {floor:g} must be below --pitch-ceiling {ceiling:g}.")
         if not isfinite(self.offset or 0):
             raise InputError(f"--offset must be a number of seconds, not {self.offset}.")
+
+
+class SettingsKeywords(TypedDict, total=False):
+    """The fields of `Settings` as keyword arguments, for editors and mypy."""
+
+    window: float
+    hop: float
+    engine: str
+    pitch_floor_hz: float | None
+    pitch_ceiling_hz: float | None
+    speaker: str | None
+    channel: int | None
+    track: int | None
+    join: bool
+    language: str | None
+    lexicon: PathLike | None
+    tier: str | None
+    offset: float | None
+    transcribe: bool
+    whisper: PathLike | None
+
+
+def takes_settings(function: Function) -> Function:
+    """Show a function's `**settings` to `help` and `inspect` as keywords with their defaults."""
+    signature = inspect.signature(function)
+    *own, _ = signature.parameters.values()
+    parameters = [*own, *inspect.signature(Settings).parameters.values()]
+    vars(function)["__signature__"] = signature.replace(parameters=parameters)
+    return function

@@ -14,7 +14,6 @@ import subprocess
 from pathlib import Path
 
 import numpy as np
-import ranker_sounds as sounds
 import soundfile
 from scipy.signal import resample_poly
 from sklearn.neural_network import MLPClassifier
@@ -28,6 +27,7 @@ from peakfinder.core.series import moving_mean
 from peakfinder.evaluation.corpora import emodb
 from peakfinder.evaluation.corpora.emodb import RATE
 from peakfinder.settings import Settings
+from recipes.ranker import sounds
 
 _SCENES = 400
 _TICK = RATE // TICKS_PER_SECOND

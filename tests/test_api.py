@@ -9,8 +9,6 @@ import pytest
 import soundfile
 
 import peakfinder
-from peakfinder.analysis.pipeline import load_episode
-from peakfinder.settings import Settings
 from tests.voices import syllables
 
 COLUMNS = (
@@ -111,20 +109,6 @@ def test_words_in_silence_are_reported_as_out_of_step(dialogue, caplog):
     caplog.clear()
     peakfinder.extract(*dialogue, offset=9)
     assert "out of step" not in caplog.text
-
-
-def test_cached_contours_are_the_measured_ones_and_private(dialogue, tmp_path, monkeypatch):
-    monkeypatch.setenv("PEAKFINDER_CACHE", str(tmp_path / "cache"))
-    fresh = load_episode(*dialogue, Settings()).contours[0]
-    for _ in range(2):
-        kept = load_episode(*dialogue, Settings(), cache=True).contours[0]
-        np.testing.assert_equal(vars(kept), vars(fresh))
-    (entry,) = (tmp_path / "cache").rglob("*.npz")
-    assert entry.stat().st_mode & 0o077 == 0
-    entry.write_bytes(entry.read_bytes()[:100])
-    np.testing.assert_equal(
-        vars(load_episode(*dialogue, Settings(), cache=True).contours[0]), vars(fresh)
-    )
 
 
 def test_find_hears_the_samples_three_moments(sample):

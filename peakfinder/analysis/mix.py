@@ -1,28 +1,29 @@
-"""Several tracks or speakers heard as one."""
+"""Several tracks: without duplicates, and mixed into one."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from peakfinder.core import FRAMES_PER_CEPSTRUM, Contours, decibels, energy
+from peakfinder.core import FRAMES_PER_STEP, Contours, decibels, energy
 from peakfinder.core.series import sliding
 
-_SLIP = 10  # frames by which two encodings of one sound may be out of step
+# How far two encodings of one sound may differ. Set by hand, on AAC against AC-3.
+_DELAY_FRAMES = 10
 _ALIKE_DB = 4.0
-_ALIKE_PITCH = 0.12  # two semitones
+_ALIKE_PITCH = 0.12  # as a ratio; two semitones
 
 
 def distinct(contours: tuple[Contours, ...]) -> tuple[Contours, ...]:
     """Without the tracks that repeat an earlier one, as a video's AC-3 repeats its AAC."""
     kept: list[Contours] = []
     for each in contours:
-        if not any(_covers(other, each) and _covers(each, other) for other in kept):
+        if not any(_contains(other, each) and _contains(each, other) for other in kept):
             kept.append(each)
     return (replace(kept[0], speaker=""),) if len(kept) == 1 < len(contours) else tuple(kept)
 
 
-def _covers(one: Contours, other: Contours) -> bool:
+def _contains(one: Contours, other: Contours) -> bool:
     """Whether, gain aside, one track has the other's pitch and level wherever that has a voice."""
     voiced = np.flatnonzero(other.pitch_hz + other.intensity_db > 0)
     if not len(voiced) or voiced[-1] >= len(one):
@@ -31,7 +32,7 @@ def _covers(one: Contours, other: Contours) -> bool:
         return False
     level = np.nan_to_num(one.intensity_db, nan=-99)
     gain = np.median(other.intensity_db[voiced] - level[voiced])
-    reach = sliding(np.maximum, level, _SLIP)[voiced] + gain + _ALIKE_DB
+    reach = sliding(np.maximum, level, _DELAY_FRAMES)[voiced] + gain + _ALIKE_DB
     return bool((other.intensity_db[voiced] <= reach).all())
 
 
@@ -54,7 +55,7 @@ def mixed(contours: Sequence[Contours]) -> Contours:
         pitch[wins], voicing[wins] = each.pitch_hz[wins], each.voicing[wins]
         nuclei[wins] = each.nuclei[wins]
         if cepstra is not None and each.cepstra is not None:
-            rows, place = np.divmod(wins, FRAMES_PER_CEPSTRUM)
-            rows = rows[(place == FRAMES_PER_CEPSTRUM // 2) & (rows < len(each.cepstra))]
+            rows, place = np.divmod(wins, FRAMES_PER_STEP)
+            rows = rows[(place == FRAMES_PER_STEP // 2) & (rows < len(each.cepstra))]
             cepstra[rows] = each.cepstra[rows]
     return Contours(pitch, voicing, decibels(total), nuclei, cepstra, phase=contours[0].phase)

@@ -75,7 +75,7 @@ def failure(job: Job, cause: str) -> Outcome:
 
 
 def _find(job: Job) -> Outcome:
-    from peakfinder.analysis.pipeline import open_inputs
+    from peakfinder.analysis.inputs import Inputs
     from peakfinder.api import find
 
     if (job.extras and not job.output.is_dir()) or not job.media[0].parent.is_dir():
@@ -85,16 +85,16 @@ def _find(job: Job) -> Outcome:
         )
     hashes = tuple(map(content_hash, job.inputs))
     audio = job.media[0] if len(job.media) == 1 else job.media
-    recording, transcript = open_inputs(audio, job.transcript, Settings(**job.settings))
-    findings = find(recording, transcript, k=job.k, model=job.model, **job.settings)
+    recording = Inputs(audio, job.transcript, Settings(**job.settings)).recording
+    findings = find(recording, job.transcript, k=job.k, model=job.model, **job.settings)
     extras = {kind: job.extra(kind) for kind in job.extras}
     for name in extras.values():
         (job.output / name).parent.mkdir(parents=True, exist_ok=True)
     if "features" in extras:
-        from peakfinder.features.extraction import window_rows
+        from peakfinder.features.extraction import window_table
         from peakfinder.io.tables.writing import write_table
 
-        write_table(window_rows(findings.episode, findings.grid), job.output / extras["features"])
+        write_table(window_table(findings.episode, findings.grid), job.output / extras["features"])
     if "reports" in extras:
         from peakfinder.report import write_report
 

@@ -22,6 +22,7 @@ COMMANDS = [
     "extract",
     "words",
     "transcribe",
+    "analyse",
     "batch",
     "evaluate",
     "train",
@@ -31,7 +32,7 @@ COMMANDS = [
 ]
 
 
-class _Notes(logging.Handler):
+class _LogPrinter(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         prefix = "Note: " if record.levelno >= logging.WARNING else ""
         click.echo(prefix + record.getMessage(), err=True)
@@ -48,7 +49,7 @@ class _Commands(click.Group):
         return getattr(import_module(f"{__name__}.{name}"), name)
 
     def invoke(self, ctx: click.Context) -> Any:
-        handler = _Notes()
+        handler = _LogPrinter()
         logger.addHandler(handler)
         logger.setLevel(logging.INFO)
         try:
@@ -76,6 +77,8 @@ def main() -> None:
     """Run the command line as a process."""
     # Our own threads use the cores; BLAS threads that spin beside them only slow them down.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if sys.stdout is None:  # it was closed; printing then fails as it does on any closed file
+        sys.stdout = os.fdopen(os.open(os.devnull, os.O_RDONLY), "w")
     if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows would be cp1252
         sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline="\n")
     cli()

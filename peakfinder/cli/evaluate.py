@@ -7,9 +7,9 @@ import click
 
 from peakfinder.cli import options
 from peakfinder.evaluation.corpora import CORPORA
+from peakfinder.ranking import RANKERS
 
 _CORPUS = click.Choice(list(CORPORA), case_sensitive=False)
-RANKERS = ["additive", "naive-bayes", "tree"]
 FEATURES = click.Choice(["acoustic", "lexical", "both"], case_sensitive=False)
 
 corpus = options.together(

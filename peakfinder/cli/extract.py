@@ -1,6 +1,5 @@
 """`peakfinder extract`."""
 
-import sys
 from pathlib import Path
 from typing import Any
 
@@ -30,12 +29,7 @@ def extract(
     files: tuple[Path, ...], output: Path | None, per: str, record: Path | None, **settings: Any
 ) -> None:
     """Print pitch, intensity, speed and word features as CSV."""
-    from peakfinder.api import extract_table
-    from peakfinder.io.tables.writing import csv_text
-    from peakfinder.settings import Settings
+    from peakfinder.api import feature_rows
 
-    audio, transcript = options.audio_and_transcript(files)
-    chosen = Settings(**options.given(settings))
-    table, _ = extract_table(audio, transcript, chosen, per, output=output, record=record)
-    if output is None:
-        sys.stdout.writelines(csv_text(table))
+    inputs = options.given_inputs(*options.audio_and_transcript(files), settings)
+    options.print_table(feature_rows(inputs, per=per, output=output, record=record), output)

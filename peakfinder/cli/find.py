@@ -26,8 +26,8 @@ from peakfinder.cli import options
 def find(files: tuple[Path, ...], form: str | None, **keywords: Any) -> None:
     """Find the most intense moments, and say why each stands out.
 
-    Give audio or video, a transcript, or both. Several audio files are the speakers of one
-    recording.
+    Give audio or video, a transcript, both, or a saved analysis. Several audio files are the
+    tracks of one recording or, with --join, its consecutive parts.
     """
     from peakfinder import api
     from peakfinder.cli.terminal import show_peaks

@@ -1,10 +1,15 @@
 """Options that several commands share. Their names are the fields of `Settings`."""
 
+import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
+
+if TYPE_CHECKING:
+    from peakfinder.analysis.inputs import Inputs
+    from peakfinder.api import Rows
 
 Decorator = Callable[[Any], Any]
 FILE = click.Path(path_type=Path)
@@ -54,6 +59,7 @@ prosody = together(
 source = together(
     click.option("--channel", type=int, metavar="N", help="Use only this channel, from 1."),
     click.option("--track", type=int, metavar="N", help="Use only this audio stream, from 1."),
+    click.option("--join", is_flag=True, help="Take several files one after another."),
 )
 language = click.option("--language", metavar="CODE", help="Such as en.  [default: detected]")
 lexicon = click.option(
@@ -66,8 +72,7 @@ transcript = together(
 whisper = click.option(
     "--whisper", metavar="NAME|DIR", help="The Whisper checkpoint that recognises and aligns."
 )
-settings = together(
-    grid,
+analysis = together(
     click.option("--speaker", metavar="NAME", help="Keep only this speaker's voice and words."),
     prosody,
     source,
@@ -77,6 +82,7 @@ settings = together(
     click.option("--transcribe", is_flag=True, help="Recognise the words, on this machine."),
     whisper,
 )
+settings = together(grid, analysis)
 
 
 def given(options: dict[str, Any]) -> dict[str, Any]:
@@ -84,12 +90,24 @@ def given(options: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
 
 
-def audio_and_transcript(files: tuple[Path, ...]) -> tuple[Any, Path | None]:
-    """The `inputs`: one or two files as they are, or a file per speaker, then any transcript."""
-    from peakfinder.audio import is_media
+def given_inputs(audio: Any, transcript: Path | None, settings: dict[str, Any]) -> "Inputs":
+    """The inputs, for commands that print a table without making a DataFrame."""
+    from peakfinder.analysis.inputs import Inputs
+    from peakfinder.settings import Settings
 
-    if len(files) > 1 and all(map(is_media, files)):
-        return list(files), None
-    if len(files) > 2:
-        return list(files[:-1]), files[-1]
-    return files[0], files[1] if len(files) > 1 else None
+    return Inputs(audio, transcript, Settings(**given(settings)))
+
+
+def audio_and_transcript(files: tuple[Path, ...]) -> tuple[Any, Path | None]:
+    """The files as the API's first two arguments. It sorts them by kind."""
+    if len(files) == 1:
+        return files[0], None
+    return files[0] if len(files) == 2 else list(files[:-1]), files[-1]
+
+
+def print_table(rows: "Rows", output: Path | None) -> None:
+    """Print the rows as CSV, unless they went to a file."""
+    from peakfinder.io.tables.writing import csv_text
+
+    if output is None:
+        sys.stdout.writelines(csv_text(rows.table))

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from peakfinder.cli import evaluate, options
+from peakfinder.ranking import RANKERS
 
 
 @click.command()
@@ -13,7 +14,7 @@ from peakfinder.cli import evaluate, options
 @click.option("-o", "--output", type=options.FILE, metavar="FILE", required=True, help="The model.")
 @click.option(
     "--ranker",
-    type=click.Choice(evaluate.RANKERS, case_sensitive=False),
+    type=click.Choice(list(RANKERS), case_sensitive=False),
     help="additive is the kind that find ships with.  [default: additive]",
 )
 @click.option(

@@ -20,9 +20,9 @@ def transcribe(audio: tuple[Path, ...], output: Path | None, **settings: Any) ->
 
     Several files are one recording, with one speaker a file. Without -o, it prints SRT.
     """
-    from peakfinder import transcription
+    from peakfinder import api
     from peakfinder.export.transcript import TEXT_FORMATS
 
-    words = transcription.transcribe(audio, output=output, **settings)
+    words = api.transcribe(audio, output=output, **options.given(settings))
     if output is None:
         sys.stdout.write(TEXT_FORMATS[".srt"](words))

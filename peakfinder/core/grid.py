@@ -2,16 +2,12 @@
 
 from dataclasses import dataclass
 from math import isfinite
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from peakfinder.core.limits import MAX_SECONDS, MAX_WINDOWS
+from peakfinder.core.timeline import FRAMES_PER_SECOND, ROUNDING, Seconds, Span
 from peakfinder.errors import InputError
-
-if TYPE_CHECKING:
-    pass
-from peakfinder.core.timeline import FRAMES_PER_SECOND, ROUNDING, Seconds
 
 
 @dataclass(frozen=True)
@@ -50,6 +46,10 @@ class WindowGrid:
     @property
     def end(self) -> np.ndarray:
         return np.round(self.start + min(self.window, self.duration), 9)
+
+    def spans(self, rows: list[int]) -> tuple[Span, ...]:
+        """These rows' windows."""
+        return tuple(map(Span, self.start[rows].tolist(), self.end[rows].tolist()))
 
     def overlapping(self, row: int) -> slice:
         """The rows whose windows share time with this row's, itself included."""

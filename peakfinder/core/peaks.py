@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-if TYPE_CHECKING:
-    import pandas as pd
 from peakfinder.core.analysis import Episode
 from peakfinder.core.grid import WindowGrid
 from peakfinder.core.timeline import Seconds
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @dataclass(frozen=True)
@@ -31,10 +32,10 @@ class Findings:
     """A recording's peaks, best first, with what they were found in. Iterate for the peaks."""
 
     peaks: tuple[Peak, ...]
-    episode: Episode = field(repr=False)
+    episode: Episode = field(repr=False)  # the recording's analysis
     grid: WindowGrid
     scores: np.ndarray = field(repr=False)  # one per window; NaN where there is no speech
-    notes: tuple[str, ...] = ()  # what a reader of the peaks should know, such as "no speech"
+    notes: tuple[str, ...] = ()  # the analysis's, then those on the peaks
 
     def __len__(self) -> int:
         return len(self.peaks)

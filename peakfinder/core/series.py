@@ -6,7 +6,7 @@ import numpy as np
 
 
 def sigmoid(values: np.ndarray) -> np.ndarray:
-    """The logistic function, which takes the place of every hard threshold."""
+    """The logistic function."""
     return 0.5 + 0.5 * np.tanh(0.5 * values)
 
 
@@ -31,3 +31,29 @@ def groups(labels: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
     order = np.argsort(labels, kind="stable")
     for rows in np.split(order, np.flatnonzero(np.diff(labels[order])) + 1) if len(order) else ():
         yield int(labels[rows[0]]), rows
+
+
+def numbered(values: np.ndarray) -> tuple[list, np.ndarray]:
+    """The distinct values in order of appearance, and each value's place among them."""
+    places: dict = {}
+    numbers = [places.setdefault(value, len(places)) for value in values.tolist()]
+    return list(places), np.array(numbers, int)
+
+
+def in_ranges(first: np.ndarray, stop: np.ndarray, length: int) -> np.ndarray:
+    """For each of `length` rows, whether any of the ranges from `first` up to `stop` holds it."""
+    opens, closes = (np.bincount(each.clip(0, length), None, length + 1) for each in (first, stop))
+    return (opens - closes).cumsum()[:length] > 0
+
+
+def runs(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The first row of each run of true values, and the row after its last."""
+    edges = np.flatnonzero(np.diff(mask, prepend=False, append=False))
+    return edges[::2], edges[1::2]
+
+
+def fitted_to(values: np.ndarray, length: int, fill: float) -> np.ndarray:
+    """The values as float32, cut or filled up to `length`."""
+    result = np.full(length, fill, np.float32)
+    result[: len(values)] = values[:length]
+    return result

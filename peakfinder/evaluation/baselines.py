@@ -29,7 +29,7 @@ def loudest(examples: Sequence[Example], k: int) -> Picks:
 
 
 def position(fold: Fold, k: int) -> Picks:
-    """The windows at the shares of an episode's length where the training peaks lie thickest."""
+    """The windows at the shares of an episode's length where training peaks are most frequent."""
 
     def share(example: Example) -> np.ndarray:
         return (np.arange(len(example.grid)) + 0.5) / len(example.grid)

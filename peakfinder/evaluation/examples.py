@@ -1,32 +1,30 @@
 """Episodes as rankers see them: a table of window features, and the true peaks."""
 
 import hashlib
-import logging
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from dataclasses import dataclass, fields, replace
-from functools import cache, cached_property, partial
-from pathlib import Path
+from functools import cached_property, partial
 from typing import Any, TypeVar
 
 import numpy as np
 
 from peakfinder.analysis.mix import mixed
+from peakfinder.analysis.speakers.turns import with_turns
 from peakfinder.core import Episode, Span, Table, WindowGrid
 from peakfinder.core.spans import SpanStatistics
 from peakfinder.errors import InputError
 from peakfinder.evaluation.corpora.entries import Entry
 from peakfinder.evaluation.matching import window_labels
-from peakfinder.features.sets import FEATURE_SETS, window_features
-from peakfinder.io.cache import cached
-from peakfinder.io.files import content_hash
-from peakfinder.io.notes import logger, note
+from peakfinder.features.cues import Cues, measure_cues
+from peakfinder.features.table import FEATURE_SETS, window_features
+from peakfinder.io.notes import Notes
 from peakfinder.io.parallel import cores
 from peakfinder.io.progress import progress
 from peakfinder.lexicon.choice import load_lexicon
 from peakfinder.lexicon.language import check_language
-from peakfinder.ranking import Model, find_peaks
+from peakfinder.ranking.finding import find_peaks
+from peakfinder.ranking.model import Model
 from peakfinder.settings import Settings
 
 T = TypeVar("T")
@@ -42,6 +40,7 @@ class Example:
     grid: WindowGrid
     truth: tuple[Span, ...]
     groups: Mapping[str, str]
+    speech: np.ndarray  # each window's seconds of voiced speech
     features: dict[str, Table]  # by the name of the set
     loudness_db: np.ndarray  # each window's mean level over its voiced frames
     found: dict[str, tuple[Span, ...]]  # the peaks of each model that is trained already
@@ -81,6 +80,7 @@ def measure(
     entries: Sequence[Entry],
     settings: Settings,
     features: set[str],
+    notes: Notes,
     models: Mapping[str, Model] | None = None,
     k: int = 3,
 ) -> tuple[list[Example], dict[str, str]]:
@@ -91,20 +91,20 @@ def measure(
 
     def example(entry: Entry) -> Example | str:
         try:
-            episode = entry.load(settings)
+            episode = _prepared(entry.load(settings))
             grid = WindowGrid(episode.duration, settings.window, settings.hop)
         except (InputError, OSError) as error:
             return str(error)
+        notes.extend(episode.notes)
         found = {
             name: tuple(Span(p.start, p.end) for p in find_peaks(episode, grid, k=k, model=model))
             for name, model in (models or {}).items()
         }
-        content = _content(episode)
-        tables, level = _features(episode, content, grid, features), _loudness(episode, grid)
-        return Example(entry.id, content, grid, episode.truth, episode.groups, tables, level, found)
+        cues = measure_cues(episode, grid)
+        measured = cues.speech, _features(cues, features), _loudness(episode, grid), found
+        return Example(entry.id, _content(episode), grid, episode.truth, episode.groups, *measured)
 
-    with _each_note_once():
-        results = in_threads("Measuring", [partial(example, each) for each in entries])
+    results = in_threads("Measuring", [partial(example, each) for each in entries])
     pairs = zip(entries, results, strict=True)
     left_out = {entry.id: cause for entry, cause in pairs if isinstance(cause, str)}
     examples = [each for each in results if isinstance(each, Example)]
@@ -112,7 +112,7 @@ def measure(
         causes = {cause: f"\nepisode {name}: {cause}" for name, cause in left_out.items()}
         raise InputError(f"No episode can be used.{''.join(list(causes.values())[:10])}")
     for name, cause in left_out.items():
-        note(f"episode {name} is left out: {cause}")
+        notes.add(f"episode {name} is left out: {cause}")
     return examples, left_out
 
 
@@ -125,15 +125,18 @@ def measured_columns(examples: Sequence[Example], features: str) -> tuple[str, .
     )
 
 
-def _features(episode: Episode, content: str, grid: WindowGrid, sets: set[str]) -> dict[str, Table]:
-    key = _code_hash(), content, episode.words is None, grid
-
-    def table(name: str) -> Table:
-        return cached("features", (*key, name), lambda: window_features(name, episode, grid))
-
-    within_both = {"acoustic": "both", "lexical": "both"}
-    tables = {name: table(name) for name in {within_both.get(each, each) for each in sets}}
+def _features(cues: Cues, sets: set[str]) -> dict[str, Table]:
+    within_both = {"acoustic": "both", "lexical": "both"}  # so that they are measured once
+    tables = {name: window_features(name, cues) for name in {within_both.get(s, s) for s in sets}}
     return {name: tables[within_both.get(name, name)] for name in sets}
+
+
+def _prepared(episode: Episode) -> Episode:
+    """With turns, and without the sounds that a transcriber marked: they can betray the labels."""
+    if not len(episode.turns):
+        episode = Episode.of(with_turns(episode), episode.truth, episode.groups)
+    marked = set(episode.words.sounds if episode.words is not None else ())
+    return replace(episode, sounds=tuple(each for each in episode.sounds if each not in marked))
 
 
 def _loudness(episode: Episode, grid: WindowGrid) -> np.ndarray:
@@ -145,7 +148,7 @@ def _loudness(episode: Episode, grid: WindowGrid) -> np.ndarray:
 
 
 def _content(episode: Episode) -> str:
-    """A hash of all that features are made from."""
+    """A hash of the contours and the words, by which an episode is known under any name."""
     digest = hashlib.sha256()
     records: list[Any] = [*episode.contours, episode.words]
     for record in filter(None, records):
@@ -155,26 +158,3 @@ def _content(episode: Episode) -> str:
             else:
                 digest.update(repr(np.asarray(value, object).tolist()).encode())
     return digest.hexdigest()
-
-
-@cache
-def _code_hash() -> list[str]:
-    """So that whoever edits a feature never evaluates its old values."""
-    package = Path(__file__).parents[1]
-    sources = [*package.glob("features/*.py"), *package.glob("analysis/**/*.py")]
-    return [content_hash(path) for path in sorted(sources)]
-
-
-@contextmanager
-def _each_note_once() -> Iterator[None]:
-    """What holds for a whole corpus, such as its lack of a lexicon, is not said per episode."""
-    said: dict[str, logging.LogRecord] = {}
-
-    def is_new(record: logging.LogRecord) -> bool:
-        return said.setdefault(record.getMessage(), record) is record
-
-    logger.addFilter(is_new)
-    try:
-        yield
-    finally:
-        logger.removeFilter(is_new)

@@ -1,23 +1,20 @@
 """`evaluate` and `train`: each command as one function."""
 
-import os
-import re
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
 from peakfinder.core import Episode
 from peakfinder.errors import InputError
 from peakfinder.evaluation import baselines
-from peakfinder.evaluation.corpora import CORPORA, corpus_root, open_corpus
+from peakfinder.evaluation.corpora import CORPORA, open_corpus
 from peakfinder.evaluation.corpora.entries import Entry
 from peakfinder.evaluation.examples import Example, in_threads, measure, measured_columns
 from peakfinder.evaluation.folds import (
-    Adapted,
+    EstimatorRanker,
     Fold,
     Picks,
     fitted,
@@ -26,25 +23,26 @@ from peakfinder.evaluation.folds import (
     leave_one_out,
 )
 from peakfinder.evaluation.results import Evaluation, result
-from peakfinder.features.sets import FEATURE_SETS
+from peakfinder.features.table import FEATURE_SETS
 from peakfinder.io.files import PathLike
-from peakfinder.io.notes import note
-from peakfinder.io.output import check_outputs, replacing
+from peakfinder.io.notes import Notes
+from peakfinder.io.output import check_outputs, check_suffix, replacing
 from peakfinder.lexicon.choice import load_lexicon
-from peakfinder.ranking.model import RANKERS, Model, load_model, ranker_class, shipped_model
-from peakfinder.settings import Settings
+from peakfinder.ranking import RANKERS
+from peakfinder.ranking.model import Model, chosen_model, ranker_class, shipped_model
+from peakfinder.settings import Settings, SettingsKeywords, takes_settings
 
-Source = str | Iterable[Episode]  # the name of a corpus, or episodes with their truth
+CorpusChoice = str | Iterable[Episode]  # the name of a corpus, or episodes with their truth
 
 PAPER_RANKERS = ("naive-bayes", "tree")
 PAPER_FEATURES = ("acoustic", "lexical", "both")
 OWN_RANKER, OWN_FEATURES = "additive", "cues"
 _BASELINES = ("chance", "loudest", "position")
-_OWN_OUTPUT = re.compile(rb'\{\s*"(?:format": "peakfinder-model"|corpus":)|.* true peak\(s\) in ')
 
 
+@takes_settings
 def evaluate(
-    corpus: Source,
+    corpus: CorpusChoice,
     root: PathLike | None = None,
     *,
     ranker: Any = None,
@@ -53,12 +51,12 @@ def evaluate(
     k: int = 3,
     folds: str | None = None,
     by: str | None = None,
-    train_corpus: Source | None = None,
+    train_corpus: CorpusChoice | None = None,
     train_root: PathLike | None = None,
     agreement: int | None = None,
     shuffle_labels: bool = False,
     output: PathLike | None = None,
-    **settings: Any,
+    **settings: Unpack[SettingsKeywords],
 ) -> Evaluation:
     """Precision and recall at `k` of rankers on a corpus, beside three baselines.
 
@@ -73,15 +71,14 @@ def evaluate(
     if k < 1:
         raise InputError(f"-k must be at least 1, not {k}.")
     check_outputs({"evaluation": output}, [model, root, settings.get("lexicon")])
-    _spare_corpus(output, corpus, root)
-    _spare_corpus(output, train_corpus or corpus, train_root)
-    if output is not None and Path(output).suffix.lower() not in (".json", ".md", ".txt"):
-        raise InputError(f"{output}: the results' name must end in .json, .md or .txt.")
+    if output is not None:
+        check_suffix(output, "the results", [".json", ".md", ".txt"])
+    notes = Notes()
     default = [] if model else [*PAPER_RANKERS, OWN_RANKER]
     rankers = _listed(ranker) or default
     models = {"shipped": shipped_model()} if "shipped" in rankers else {}
     if model is not None:
-        models["model"] = load_model(model) if isinstance(model, str | os.PathLike) else model
+        models["model"] = chosen_model(model)
     conditions = [
         (_name(each), _ranker(each), name)
         for each in rankers
@@ -90,26 +87,25 @@ def evaluate(
     ]
     chosen = Settings(**settings)
     if made := models.get("model") or models.get("shipped"):
-        own = Settings(window=made.window, hop=made.hop, lexicon=made.about.get("lexicon"))
-        chosen = replace(own, **settings)
-        made.check_lexicon(settings.get("lexicon"))
-        if len(models) > 1 and own != Settings():
-            note("The shipped model is scored with the window, hop and lexicon of --model.")
+        chosen = made.settings(settings)
+        made.check_lexicon(settings.get("lexicon"), notes)
+        if len(models) > 1 and made.settings({}) != Settings():
+            notes.add("The shipped model is scored with the window, hop and lexicon of --model.")
     needed = {name for *_, name in conditions}
-    entries = _entries(corpus, root, agreement)
+    entries = _entries(corpus, root, agreement, notes)
     train_corpus = train_corpus or (corpus if train_root else None)
-    training = train_corpus and _entries(train_corpus, train_root, None)
+    training = train_corpus and _entries(train_corpus, train_root, None, notes)
 
-    examples, left_out = measure(entries, chosen, needed, models, k)
+    examples, left_out = measure(entries, chosen, needed, notes, models, k)
     if shuffle_labels:
         rng = np.random.default_rng(0)
         examples = [each.shuffled(rng) for each in examples]
     _require_truth(examples)
     grouped(examples, by or "episode", "--by")
     if training:
-        split = [Fold(measure(training, chosen, needed)[0], examples)]
+        split = [Fold(measure(training, chosen, needed, notes)[0], examples)]
         _require_truth(split[0].train)
-        _require_apart(split[0])
+        _require_disjoint(split[0])
         method = f"trained on {_title(train_corpus)}"
     else:
         folds = folds or (CORPORA[corpus].folds if isinstance(corpus, str) else "episode")
@@ -120,7 +116,7 @@ def evaluate(
             "choose other --folds, or score the shipped model with --ranker shipped."
         )
 
-    columns = _columns(split[0].train if training else examples, needed)
+    columns = _columns(split[0].train if training else examples, needed, notes)
     trained: list[tuple[str, str, Callable[[Fold], Picks]]] = [
         (name, each, partial(held_out, estimator, each, columns[each], k=k))
         for name, estimator, each in conditions
@@ -147,7 +143,9 @@ def evaluate(
         for name, each, picks in rows
     ]
     method = (method if conditions else "no ranker trained") + ", labels shuffled" * shuffle_labels
-    evaluation = Evaluation(_title(corpus), method, k, chosen.window, chosen.hop, left_out, results)
+    evaluation = Evaluation(
+        _title(corpus), method, k, chosen.window, chosen.hop, left_out, results, tuple(notes)
+    )
     if output is not None:
         as_json = Path(output).suffix.lower() == ".json"
         with replacing(output) as draft:
@@ -155,15 +153,16 @@ def evaluate(
     return evaluation
 
 
+@takes_settings
 def train(
-    corpus: Source,
+    corpus: CorpusChoice,
     root: PathLike | None = None,
     *,
     output: PathLike | None = None,
     ranker: Any = OWN_RANKER,
     features: str | None = None,
     agreement: int | None = None,
-    **settings: Any,
+    **settings: Unpack[SettingsKeywords],
 ) -> Model:
     """Fit a ranker to a whole corpus, for `find(model=...)` and `evaluate(model=...)`.
 
@@ -173,19 +172,18 @@ def train(
     >>> find("interview.ogg", "interview.srt", model=train("manifest", "labelled"))
     """
     check_outputs({"model": output}, [root, settings.get("lexicon")])
-    _spare_corpus(output, corpus, root)
     estimator, name = _ranker(ranker), _feature_sets(ranker, features, asked=True)[-1]
-    if output is not None and isinstance(estimator, Adapted):
+    if output is not None and isinstance(estimator, EstimatorRanker):
         raise InputError(
             f"{output}: only {', '.join(RANKERS)} can be saved, since a model file holds no code. "
             "Pass the model that train() returns to find()."
         )
     if output is not None and Path(output).suffix.lower() in (".csv", ".tsv"):
         raise InputError(f"{output}: a model is not a table. Name it model.json, say.")
-    chosen = Settings(**settings)
-    examples, _ = measure(_entries(corpus, root, agreement), chosen, {name})
+    chosen, notes = Settings(**settings), Notes()
+    examples, _ = measure(_entries(corpus, root, agreement, notes), chosen, {name}, notes)
     _require_truth(examples)
-    columns = _columns(examples, {name})[name]
+    columns = _columns(examples, {name}, notes)[name]
     if not columns:
         raise InputError(f"No {name} feature can be measured here. Choose other --features.")
     about = {
@@ -202,30 +200,20 @@ def train(
     return model
 
 
-def _spare_corpus(output: PathLike | None, corpus: Source, root: PathLike | None) -> None:
-    """In a corpus's folder, only an earlier model or result may be written over."""
-    found = corpus_root(corpus, root) if isinstance(corpus, str) else None
-    if found is None or output is None or not Path(output).is_file():
-        return
-    folder = found.parent if found.is_file() else found
-    with Path(output).open("rb") as file:
-        head = file.read(200)
-    if head and not _OWN_OUTPUT.match(head) and folder.resolve() in Path(output).resolve().parents:
-        raise InputError(f"{output}: this file is in the corpus, and would be lost. Name another.")
-
-
 def _listed(value: Any) -> list[Any]:
     return list(value) if isinstance(value, list | tuple) else [] if value is None else [value]
 
 
-def _title(corpus: Source | None) -> str:
+def _title(corpus: CorpusChoice | None) -> str:
     name = corpus if isinstance(corpus, str) else "episodes"
     return "emodb (spliced)" if name == "emodb" else name
 
 
-def _entries(corpus: Source, root: PathLike | None, agreement: int | None) -> list[Entry]:
+def _entries(
+    corpus: CorpusChoice, root: PathLike | None, agreement: int | None, notes: Notes
+) -> list[Entry]:
     if isinstance(corpus, str):
-        return open_corpus(corpus, root, agreement=agreement)
+        return open_corpus(corpus, root, agreement=agreement, notes=notes)
     return [Entry(each.id, partial(lambda episode, _: episode, each)) for each in corpus]
 
 
@@ -241,7 +229,7 @@ def _ranker(ranker: Any) -> Any:
         raise InputError(
             f"The ranker {ranker!r} is none of {', '.join(RANKERS)}, nor an estimator."
         )
-    return ranker if getattr(ranker, "name", None) in RANKERS else Adapted(ranker)
+    return ranker if getattr(ranker, "name", None) in RANKERS else EstimatorRanker(ranker)
 
 
 def _feature_sets(ranker: Any, features: str | Sequence[str] | None, asked: bool) -> list[str]:
@@ -261,7 +249,9 @@ def _feature_sets(ranker: Any, features: str | Sequence[str] | None, asked: bool
     return []
 
 
-def _columns(examples: Sequence[Example], features: set[str]) -> dict[str, tuple[str, ...]]:
+def _columns(
+    examples: Sequence[Example], features: set[str], notes: Notes
+) -> dict[str, tuple[str, ...]]:
     """Each set's columns, less the paper's that are wholly empty. An empty cue counts as usual."""
     columns = {
         name: FEATURE_SETS[name] if name == OWN_FEATURES else measured_columns(examples, name)
@@ -269,11 +259,12 @@ def _columns(examples: Sequence[Example], features: set[str]) -> dict[str, tuple
     }
     empty = [each for name in columns for each in FEATURE_SETS[name] if each not in columns[name]]
     if empty:
-        note(f"dropped, since they are empty in every episode: {', '.join(dict.fromkeys(empty))}.")
+        names = ", ".join(dict.fromkeys(empty))
+        notes.add(f"dropped, since they are empty in every episode: {names}.")
     return columns
 
 
-def _require_apart(fold: Fold) -> None:
+def _require_disjoint(fold: Fold) -> None:
     seen = {each.content for each in fold.train}
     if twice := next((each for each in fold.test if each.content in seen), None):
         raise InputError(

@@ -10,7 +10,8 @@ import numpy as np
 from peakfinder.core import Span
 from peakfinder.errors import InputError
 from peakfinder.evaluation.examples import Example
-from peakfinder.ranking.picking import top_windows
+from peakfinder.ranking.finding import in_speech
+from peakfinder.ranking.picking import pick_windows
 
 Picks = dict[Example, tuple[Span, ...]]  # each episode's peaks, best first
 
@@ -58,34 +59,29 @@ def held_out(ranker: Any, features: str, columns: Sequence[str], fold: Fold, k: 
 
 
 def best_windows(scores: np.ndarray, example: Example, k: int) -> tuple[Span, ...]:
-    """The top windows. Ties fall at random: in order of time they would be a position baseline."""
-    grid = example.grid
-    if len(np.unique(scores)) < len(scores):
-        lots = np.random.default_rng(list(example.id.encode(errors="replace"))).random(len(scores))
-        scores = np.where(np.isnan(scores), np.nan, np.lexsort((lots, scores)).argsort())
-    rows = top_windows(scores, grid, k)
-    return tuple(map(Span, grid.start[rows].tolist(), grid.end[rows].tolist()))
+    """The windows that `find` would pick with these scores."""
+    return example.grid.spans(pick_windows(in_speech(scores, example.speech), example.grid, k))
 
 
-class Adapted:
+class EstimatorRanker:
     """Any scikit-learn estimator as a ranker. It is given medians for NaN, unless it takes NaN."""
 
     def __init__(self, estimator: Any) -> None:
         self.estimator = estimator
 
-    def fit(self, X: np.ndarray, y: np.ndarray) -> "Adapted":
+    def fit(self, X: np.ndarray, y: np.ndarray) -> "EstimatorRanker":
         from sklearn.impute import SimpleImputer
         from sklearn.preprocessing import FunctionTransformer
 
         tags = getattr(self.estimator, "__sklearn_tags__", None)
         takes_nan = tags is None or tags().input_tags.allow_nan
         imputer = SimpleImputer(strategy="median", keep_empty_features=True)
-        self.filler = FunctionTransformer() if takes_nan else imputer
-        self.estimator.fit(self.filler.fit_transform(X), y)
+        self.imputer = FunctionTransformer() if takes_nan else imputer
+        self.estimator.fit(self.imputer.fit_transform(X), y)
         return self
 
     def decision_function(self, X: np.ndarray) -> np.ndarray:
         methods = ("decision_function", "predict_proba", "predict")
         method = next(name for name in methods if hasattr(self.estimator, name))
-        scores = np.asarray(getattr(self.estimator, method)(self.filler.transform(X)), float)
+        scores = np.asarray(getattr(self.estimator, method)(self.imputer.transform(X)), float)
         return scores.reshape(len(X), -1)[:, -1]

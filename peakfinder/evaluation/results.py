@@ -89,6 +89,7 @@ class Evaluation:
     hop: float
     left_out: dict[str, str]  # the cause for each episode that could not be used
     results: list[Result]
+    notes: tuple[str, ...] = ()
 
     def __iter__(self) -> Iterator[Result]:
         return iter(self.results)

@@ -9,9 +9,9 @@ import numpy as np
 
 from peakfinder import __version__
 from peakfinder.core import Findings, Peak, Table
-from peakfinder.errors import InputError
 from peakfinder.io.files import PathLike
-from peakfinder.io.output import format_suffix, replacing
+from peakfinder.io.notes import Notes
+from peakfinder.io.output import Drafts, check_suffix, replacing
 from peakfinder.io.tables.writing import write_table
 
 JSON_VERSION = 1
@@ -50,13 +50,8 @@ def peaks_json(findings: Findings) -> str:
 
 def check_peaks_format(path: PathLike) -> str:
     """The extension of `path`, as SUFFIXES spells it, where we can write peaks with it."""
-    for suffix in SUFFIXES:
-        if format_suffix(path) == suffix.lower():
-            return suffix
-    raise InputError(
-        f"{path}: the extension names the format, so the name must end in one of "
-        f"{', '.join(SUFFIXES)}. For a page use --report, and for a figure --plot."
-    )
+    otherwise = "For a page use --report, and for a figure --plot."
+    return check_suffix(path, "a file of peaks", SUFFIXES, otherwise)
 
 
 def write_peaks(
@@ -65,15 +60,19 @@ def write_peaks(
     *,
     fps: float | str | None = None,
     timeline_start: str | None = None,
+    drafts: Drafts | None = None,
+    notes: Notes | None = None,
 ) -> None:
-    """Write the format that the extension names. The keywords set an editor's timeline."""
+    """Write the format that the extension names. `fps` and `timeline_start` are for editors."""
     suffix = check_peaks_format(path)
     if suffix == ".csv":
-        write_table(peaks_table(findings), path)
+        write_table(peaks_table(findings), path, drafts)
     elif suffix in _EDITORS:
         from peakfinder.export.editors import WRITERS
 
-        WRITERS[suffix](findings, Path(path), fps=fps, timeline_start=timeline_start)
+        WRITERS[suffix](
+            findings, Path(path), fps=fps, timeline_start=timeline_start, drafts=drafts, notes=notes
+        )
     else:
         from peakfinder.export import annotations, captions
 
@@ -85,5 +84,5 @@ def write_peaks(
             ".srt": lambda: captions.srt(captions.peak_cues(findings)),
             ".vtt": lambda: captions.webvtt(captions.peak_cues(findings)),
         }[suffix]
-        with replacing(path) as draft:
+        with replacing(path, drafts) as draft:
             draft.write_text(render(), encoding="utf-8", errors="replace", newline="\n")

@@ -4,13 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from peakfinder.analysis.speakers.attribution import Voice, speaker_numbers
-from peakfinder.analysis.speakers.ticks import TICKS_PER_SECOND
-from peakfinder.core import Episode, Findings, decibels, energy
-from peakfinder.core.series import groups
+from peakfinder.core import STEPS_PER_SECOND, Analysis, Findings, Turns, decibels, energy
+from peakfinder.core.contours import hertz
+from peakfinder.core.series import groups, numbered, runs
+from peakfinder.core.timeline import step_middle
+from peakfinder.core.turns import TURN_PAUSE
+from peakfinder.features.speaker_steps import SpeakerSteps
 
 MOST_LANES = 8  # that colours can tell apart; the least talkative speakers share the last
-_PAUSE_SECONDS = 1.5  # a shorter silence does not end a turn
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,17 +33,12 @@ class Overview:
     lanes: list[Lane]  # in order of appearance
 
 
-def hertz(semitones: np.ndarray | float) -> np.ndarray:
-    """A voice's pitch, which is kept in semitones above 100 Hz."""
-    return 100 * np.exp2(np.divide(semitones, 12))
-
-
-def column_at(seconds: np.ndarray, episode: Episode, columns: int) -> np.ndarray:
+def column_at(seconds: np.ndarray, episode: Analysis, columns: int) -> np.ndarray:
     """Which of the recording's equal parts holds each time."""
     return np.clip(seconds / (episode.duration or 1) * columns, 0, columns - 1).astype(int)
 
 
-def _middles(episode: Episode, columns: int) -> np.ndarray:
+def _middles(episode: Analysis, columns: int) -> np.ndarray:
     return (np.arange(columns) + 0.5) / columns * episode.duration
 
 
@@ -56,7 +52,7 @@ def best_scores(findings: Findings, columns: int) -> np.ndarray:
 
 
 def _mean(
-    times: np.ndarray, values: np.ndarray, episode: Episode, columns: int, least: float = 1
+    times: np.ndarray, values: np.ndarray, episode: Analysis, columns: int, least: float = 1
 ) -> np.ndarray:
     known = np.isfinite(values)
     column = column_at(times[known], episode, columns)
@@ -64,46 +60,44 @@ def _mean(
     return np.bincount(column, values[known], columns) / np.where(count >= least, count, np.nan)
 
 
-def _turns(spans: np.ndarray, episode: Episode, columns: int) -> np.ndarray:
+def _spoken_columns(spans: np.ndarray, episode: Analysis, columns: int) -> np.ndarray:
+    """The runs of columns that these starts and ends fill."""
     starts, ends = spans[:, np.argsort(spans[0], kind="stable")]
     ends = np.maximum.accumulate(ends)
-    first = np.flatnonzero(starts - np.r_[-np.inf, ends][:-1] > _PAUSE_SECONDS)
+    first = np.flatnonzero(starts - np.r_[-np.inf, ends][:-1] >= TURN_PAUSE)
     edges = np.column_stack([starts[first], ends[np.roll(first, -1) - 1]]).ravel()
     spoken = np.cumsum(np.diff(edges, prepend=0) * (np.arange(len(edges)) % 2))
     seconds = np.diff(np.interp(np.linspace(0, episode.duration, columns + 1), edges, spoken))
     # A listener's "mm-hm" must not fill a column of half a minute, unless that is all they say.
     held = (seconds > 0) & (seconds >= min(episode.duration / columns / 3, seconds.max() / 2))
-    return np.flatnonzero(np.diff(held, prepend=False, append=False)).reshape(-1, 2)
+    return np.column_stack(runs(held))
 
 
-def _lanes(episode: Episode, voices: list[Voice], columns: int) -> list[Lane]:
+def _lanes(episode: Analysis, speech: list[SpeakerSteps], columns: int) -> list[Lane]:
     heard: dict[str, np.ndarray] = {}  # rows of times and semitones
-    talk: dict[str, np.ndarray] = {}  # rows of starts and ends: of words, or else of voiced ticks
-    for number, voice in enumerate(sorted(voices, key=lambda voice: voice.tick[0]), 1):
-        name = voice.name or (f"Voice {number}" if len(voices) > 1 else "")
-        times = (voice.tick + 0.5) / TICKS_PER_SECOND
-        heard[name] = np.hstack([heard.get(name, [[], []]), [times, voice.semitones]])
-        talk[name] = heard[name][0] + np.array([[-0.5], [0.5]]) / TICKS_PER_SECOND
-    if words := episode.words:
-        names, numbers = speaker_numbers(words)
-        for number, rows in groups(numbers):
-            if names[number] or not voices:
-                talk[names[number]] = np.stack([words.start[rows], words.end[rows]])
+    for own in speech:
+        earlier = heard.get(own.speaker, [[], []])
+        heard[own.speaker] = np.hstack([earlier, [step_middle(own.step), own.semitones]])
+    turns = episode.turns
+    if not len(turns) and episode.words:  # a transcript alone, without names
+        turns = Turns.of(episode.words.start, episode.words.end, episode.words.speaker)
+    speakers, numbers = numbered(turns.speaker)
+    talk = {speakers[n]: np.stack([turns.start[own], turns.end[own]]) for n, own in groups(numbers)}
 
     by_amount = sorted(talk, key=lambda name: -np.diff(talk[name], axis=0).sum())
     rest = by_amount[MOST_LANES - 1 :] if len(talk) > MOST_LANES else []
     kept = sorted(by_amount[: len(talk) - len(rest)], key=lambda name: talk[name].min())
     members = [(name, [name]) for name in kept] + [(f"{len(rest)} others", rest)] * bool(rest)
-    least = max(episode.duration * TICKS_PER_SECOND / columns / 10, 1)  # a tenth of a column
+    least = max(episode.duration * STEPS_PER_SECOND / columns / 10, 1)  # a tenth of a column
     lanes = []
     for label, names in members:
         times, semitones = np.hstack([heard.get(name, [[], []]) for name in names])
-        turns = _turns(np.hstack([talk[name] for name in names]), episode, columns)
-        lanes.append(Lane(label, hertz(_mean(times, semitones, episode, columns, least)), turns))
+        spans = _spoken_columns(np.hstack([talk[name] for name in names]), episode, columns)
+        lanes.append(Lane(label, hertz(_mean(times, semitones, episode, columns, least)), spans))
     return lanes
 
 
-def overview(findings: Findings, voices: list[Voice], columns: int) -> Overview:
+def overview(findings: Findings, speech: list[SpeakerSteps], columns: int) -> Overview:
     """The score, the mean energy of all tracks together, and a lane for each speaker."""
     episode = findings.episode
     total = np.zeros(columns)
@@ -113,5 +107,5 @@ def overview(findings: Findings, voices: list[Voice], columns: int) -> Overview:
         times=_middles(episode, columns),
         score=best_scores(findings, columns),
         intensity_db=decibels(total),
-        lanes=_lanes(episode, voices, columns),
+        lanes=_lanes(episode, speech, columns),
     )

@@ -1,5 +1,6 @@
 """A figure for a paper: the score, the pitch, the intensity and the speakers over time."""
 
+import io
 import warnings
 from collections.abc import Callable
 from pathlib import Path
@@ -8,14 +9,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from peakfinder.analysis.speakers.attribution import voices_of
 from peakfinder.core import Findings
-from peakfinder.errors import InputError
 from peakfinder.export.labels import one_line
 from peakfinder.export.overview import Overview, overview
+from peakfinder.features.speaker_steps import speaker_steps
 from peakfinder.io.files import PathLike
-from peakfinder.io.notes import note
-from peakfinder.io.output import replacing
+from peakfinder.io.notes import Notes
+from peakfinder.io.output import Drafts, check_suffix, replacing
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -26,8 +26,17 @@ _COLUMNS = 700
 _WIDTH_INCHES = 7.0  # across both columns of a two-column paper
 _LONGEST_NAME = 18
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
-_PEAK = "#d55e00"
-_VOICES = ("#0072b2", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#b8ab00", "#999999")
+_PEAK_COLOUR = "#d55e00"
+_SPEAKER_COLOURS = (
+    "#0072b2",
+    "#009e73",
+    "#cc79a7",
+    "#e69f00",
+    "#56b4e9",
+    "#000000",
+    "#b8ab00",
+    "#999999",
+)
 # Matplotlib's own font, then those that Linux, macOS and Windows have for the scripts it lacks.
 _FONTS = ("DejaVu Sans", "Noto Sans CJK SC", "Arial Unicode MS", "Microsoft YaHei", "Malgun Gothic")
 _STYLE = {
@@ -44,14 +53,13 @@ _styling = Lock()  # matplotlib's style and the warning filters are global while
 
 def check_plot_format(path: PathLike) -> None:
     """Refuse a name whose extension is no figure's."""
-    if Path(path).suffix.lower() not in SUFFIXES:
-        raise InputError(f"{path}: a figure's name must end in one of {', '.join(SUFFIXES)}.")
+    check_suffix(path, "a figure", SUFFIXES)
 
 
 def _draw_pitch(axes: "Axes", x: np.ndarray, summary: Overview) -> None:
     from matplotlib.ticker import LogLocator, NullLocator
 
-    for lane, colour in zip(summary.lanes, _VOICES, strict=False):
+    for lane, colour in zip(summary.lanes, _SPEAKER_COLOURS, strict=False):
         axes.plot(x, lane.pitch_hz, ".", color=colour, markersize=2.5, markeredgewidth=0)
     axes.set_yscale("log", base=2)
     low, high = axes.get_ylim()
@@ -64,7 +72,7 @@ def _draw_pitch(axes: "Axes", x: np.ndarray, summary: Overview) -> None:
 
 def _draw_speakers(axes: "Axes", column_width: float, summary: Overview) -> None:
     names = [one_line(lane.name) or "Unnamed" for lane in summary.lanes]
-    for row, (lane, colour) in enumerate(zip(summary.lanes, _VOICES, strict=False)):
+    for row, (lane, colour) in enumerate(zip(summary.lanes, _SPEAKER_COLOURS, strict=False)):
         bars = [(first, stop - first) for first, stop in (lane.turns * column_width).tolist()]
         axes.broken_barh(bars, (row - 0.3, 0.6), color=colour, linewidth=0)
     short = [name if len(name) <= _LONGEST_NAME else f"{name[:_LONGEST_NAME]}…" for name in names]
@@ -77,7 +85,7 @@ def _figure(findings: Findings) -> "Figure":
     from matplotlib.figure import Figure
 
     episode = findings.episode
-    summary = overview(findings, voices_of(episode), _COLUMNS)
+    summary = overview(findings, speaker_steps(episode), _COLUMNS)
     unit, seconds = ("s", 1) if episode.duration <= 300 else ("min", 60)
     x, length = summary.times / seconds, (episode.duration or 1) / seconds
     heights = {"Score": 1.1}
@@ -107,7 +115,7 @@ def _figure(findings: Findings) -> "Figure":
         _draw_speakers(axes, length / _COLUMNS, summary)
     spans = [(peak.start / seconds, (peak.end - peak.start) / seconds) for peak in findings]
     for label, axes in panels.items():
-        shade = {"color": _PEAK, "alpha": 0.18, "linewidth": 0.5, "zorder": 0}
+        shade = {"color": _PEAK_COLOUR, "alpha": 0.18, "linewidth": 0.5, "zorder": 0}
         axes.broken_barh(spans, (0, 1), transform=axes.get_xaxis_transform(), **shade)
         axes.set(ylabel=label, xlim=(0, length))
     labelled: list[float] = []
@@ -115,31 +123,43 @@ def _figure(findings: Findings) -> "Figure":
         if all(abs(start - other) > length / 32 for other in labelled):  # the better peak stays
             labelled.append(start)
             place = start + width / 2, 1.02
-            style = {"color": _PEAK, "weight": "bold", "ha": "center", "va": "bottom"}
+            style = {"color": _PEAK_COLOUR, "weight": "bold", "ha": "center", "va": "bottom"}
             column[0].annotate(str(peak.rank), place, xycoords=("data", "axes fraction"), **style)
     column[-1].set_xlabel(f"Time ({unit})")
     figure.align_ylabels()
     return figure
 
 
-def write_figure(draw: "Callable[[], Figure]", path: PathLike) -> None:
+def write_figure(
+    draw: "Callable[[], Figure]",
+    path: PathLike,
+    drafts: Drafts | None = None,
+    notes: Notes | None = None,
+) -> None:
     """Draw in our style, and save as the extension says: PNG at 300 dots an inch, PDF or SVG."""
     check_plot_format(path)
     from matplotlib import font_manager, style
 
+    image = io.BytesIO()
     fonts = {"font.family": [name for name in _FONTS if name in font_manager.get_font_names()]}
     with (
         _styling,
         style.context(["default", _STYLE, fonts]),
         warnings.catch_warnings(record=True) as caught,
-        replacing(path) as draft,
     ):
         warnings.filterwarnings("always", "Glyph")
-        draw().savefig(draft, dpi=300, format=Path(path).suffix.lower()[1:])
+        # In memory first: on a full disk, matplotlib's PDF writer fails again while it cleans up.
+        draw().savefig(image, dpi=300, format=Path(path).suffix.lower()[1:])
+    with replacing(path, drafts) as draft:
+        draft.write_bytes(image.getvalue())
     if any("Glyph" in str(each.message) for each in caught) and Path(path).suffix.lower() != ".svg":
-        note(f"{path}: no font here has every letter of the labels. An .svg keeps them.")
+        (notes or Notes()).add(
+            f"{Path(path).name}: no font here has every letter of the labels. An .svg keeps them."
+        )
 
 
-def write_plot(findings: Findings, path: PathLike) -> None:
+def write_plot(
+    findings: Findings, path: PathLike, drafts: Drafts | None = None, notes: Notes | None = None
+) -> None:
     """Write the figure of a recording's peaks."""
-    write_figure(lambda: _figure(findings), path)
+    write_figure(lambda: _figure(findings), path, drafts, notes)

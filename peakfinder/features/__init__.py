@@ -1,1 +1,1 @@
-"""Acoustic, lexical and context columns, one row per window."""
+"""The table of features, and the measures that they are computed from."""

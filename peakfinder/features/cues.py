@@ -1,210 +1,288 @@
-"""The cues of the project's own ranker: how far each window departs from what is usual.
+"""The cues: the features of the project's own ranker, as departures from what is usual.
 
-Every cue is 0 in the recording's median window, and about 1 at a common departure from it. Cues
-taper off from the window's centre, so that a moment has one best window and not a plateau of ties.
+Every cue is 0 in the recording's median window, and 1 at its `scale`, which is about its standard
+deviation in the ICSI meetings. Thresholds were set by hand on those meetings and on spliced EmoDB.
+A square root evens out a skewed cue, and the small number under it keeps its slope finite at 0.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
-from peakfinder.analysis.speakers.attribution import Voice, tick_count, voices_of
-from peakfinder.analysis.speakers.ticks import TICKS_PER_SECOND, tick_at
-from peakfinder.core import Episode, Table, WindowGrid
+from peakfinder.analysis.coverage import transcribed
+from peakfinder.core import STEPS_PER_SECOND, Analysis, Table, WindowGrid, step_at, step_count
 from peakfinder.core.series import sigmoid
-from peakfinder.features.delivery import Delivery, delivery_of
-from peakfinder.features.wording import HORIZON, Wording, wording_of
+from peakfinder.core.spans import SpanStatistics
+from peakfinder.features import phrases
+from peakfinder.features.averages import AROUND, NEARBY, VoiceAverages, WordAverages
+from peakfinder.features.delivery import Delivery, measure_delivery
+from peakfinder.features.feature import VOICE, WORDS, Feature, computed
+from peakfinder.features.moments import loud_endings
+from peakfinder.features.phrases import above_or_below
+from peakfinder.features.wording import RARE_AFTER, Wording, measure_wording
 
-# What counts as 1 of each cue: roughly its standard deviation in meetings.
-_UNITS = {
-    "pitch": 1.0,
-    "raised_pitch": 0.2,
-    "effort": 0.11,
-    "strain": 0.15,
-    "accents_around": 0.07,
-    "emotive_words": 0.05,
-    "pronouns": 0.07,
-    "exclamations": 0.08,
-    "sentences": 0.2,
-    "loud_endings": 0.15,
-    "silences": 0.07,
-    "fresh_words": 0.07,
-    "jargon": 0.07,
-    "lively_words": 0.1,
-    "sentence_pauses": 0.12,
-    "banter_around": 0.04,
-    "questions_around": 0.035,
-}
-COLUMNS = ("speech", *_UNITS)
-LEAST_SPEECH = 0.3  # a window with less "speech" than this is no candidate
-_NEARBY, _AROUND = 14.0, 28.0  # seconds on either side that the wider cues reach
-_PIECES = 10  # straight ones, in the parabola
-_TAPER = 0.62  # of a window's length on either side of its centre
-_SECONDS_PER_WORD = 0.35  # where there is no audio to measure
-_USUAL_WINDOW = 10.0
-_HEARD = 0.03  # seconds of voiced speech that mark the talk's beginning and end
-
-
-@dataclass(frozen=True, eq=False)
-class Cues:
-    """A row per window, and the measures behind them. Without speech or words, theirs are None."""
-
-    table: Table
-    voices: list[Voice]
-    delivery: Delivery | None
-    wording: Wording | None
-
-
-class _Averages:
-    """Turns values at some ticks into a rate per second in, near or around each window."""
-
-    def __init__(self, tick: np.ndarray, grid: WindowGrid, count: int) -> None:
-        self.tick, self.count = tick.clip(0, count - 1), count
-        self.first, self.stop = tick_at(grid.start), tick_at(grid.end)
-        self.centres, self.centre_of = np.unique((self.first + self.stop) // 2, return_inverse=True)
-        self.seconds = min(grid.window, grid.duration)
-
-    def speech(self, seconds: np.ndarray) -> np.ndarray:
-        """The seconds in each window, scaled up in a short one.
-
-        Windows that begin before the talk or end after it get none. They hold a part of what the
-        first or last window holds, and would exist only by the accident of a silent lead-in.
-        """
-        total = np.bincount(self.tick + 1, seconds, self.count + 1).cumsum()
-        inside = total[np.maximum(self.stop, self.first + 1)] - total[self.first]
-        begins, ends = np.searchsorted(total, [min(_HEARD, total[-1] / 2), total[-1] - _HEARD])
-        first = max(np.searchsorted(self.first, begins - 1, "right") - 1, 0)
-        last = np.searchsorted(self.stop, ends)
-        inside[: min(first, last)] = inside[max(first, last) + 1 :] = 0
-        return inside * max(_USUAL_WINDOW / max(self.seconds, 0.1), 1)
-
-    def near(self, values: np.ndarray) -> np.ndarray:
-        return self._tapered(values, _TAPER * self.seconds)
-
-    def around(self, values: np.ndarray, reach: float = _AROUND) -> np.ndarray:
-        return self._tapered(values, max(reach, 2 * _TAPER * self.seconds))
-
-    def _tapered(self, values: np.ndarray, seconds: float) -> np.ndarray:
-        """A weighted mean whose weights fall off as a parabola, to 0 at `seconds` from the centre.
-
-        Unlike a box or a triangle, a parabola has one best place between two close events. It is
-        drawn in straight pieces, so that it takes a few readings of a twice-summed series.
-        """
-        reach = max(round(seconds * TICKS_PER_SECOND), 1)
-        knots = np.unique(np.linspace(-reach, reach, _PIECES + 1).round().astype(int))
-        heights = 1 - np.square(knots / reach)
-        slopes = np.diff(heights) / np.diff(knots)
-        bends = np.diff(slopes, prepend=0, append=0) / np.trapezoid(heights, knots)
-        series = np.bincount(self.tick + reach + 1, values, self.count + 2 * reach + 1)
-        summed = series.cumsum().cumsum()
-        mean = np.zeros(len(self.centres))
-        for knot, bend in zip(knots, bends, strict=True):
-            mean += bend * summed[self.centres + reach + knot]
-        return mean[self.centre_of] * TICKS_PER_SECOND
-
-
-def measure_cues(episode: Episode, grid: WindowGrid) -> Cues:
-    """Every cue of every window; NaN where the audio or the transcript that it needs is missing.
-
-    "speech" is no departure: it is the seconds of voiced speech, scaled up in a short window.
-    """
-    count, voices = tick_count(episode), voices_of(episode)
-    delivery = delivery_of(voices) if voices else None
-    wording = wording_of(episode.words) if episode.words else None
-    speech = np.zeros(len(grid))
-    found: Table = {}
-    if wording:
-        averages = _Averages(tick_at(wording.time), grid, count)
-        speech = averages.speech(np.full(len(wording.time), _SECONDS_PER_WORD))
-        found |= _word_cues(wording, averages)
-        if delivery:
-            # Against the usual ending, so that "sentences" keeps its worth where there is no audio.
-            loud = loud_endings(wording, delivery)
-            usual = loud.sum() / max(wording.ends.sum(), 1)
-            found["loud_endings"] = averages.near(loud - usual * wording.ends)
-    if delivery:
-        averages = _Averages(delivery.tick, grid, count)
-        speech = averages.speech(delivery.weight / TICKS_PER_SECOND)
-        found |= _voice_cues(delivery, averages)
-    spoken = speech >= min(speech.max(), 1)
-    table = {"speech": speech.astype(np.float32)}
-    for name, unit in _UNITS.items():
-        values = found.pop(name, np.full(len(grid), np.nan))
-        table[name] = ((values - np.median(values[spoken])) / unit).astype(np.float32)
-    return Cues(table, voices, delivery, wording)
-
-
-def loud_endings(wording: Wording, delivery: Delivery) -> np.ndarray:
-    """For each word, how far it ends a sentence at full voice, where most sentences trail off."""
-    ticks = tick_at(wording.time)
-    first, stop = np.searchsorted(delivery.tick, [ticks - 1, ticks + 2])
-
-    def total(values: np.ndarray) -> np.ndarray:
-        summed = np.append(0, values.cumsum(dtype=float))
-        return summed[stop] - summed[first]
-
-    loudness = total(delivery.weight * delivery.loudness) / (total(delivery.weight) + 0.1)
-    return wording.ends * _above(loudness, -0.5)
-
-
-def _voice_cues(delivery: Delivery, averages: _Averages) -> Table:
-    # One usual tick a second is mixed in, so that a word or two cannot make a window.
-    weight = delivery.weight
-    voiced_near, voiced_around = averages.near(weight) + 1, averages.around(weight) + 1
-
-    def near(values: np.ndarray) -> np.ndarray:
-        return averages.near(weight * values) / voiced_near
-
-    # Loudness and brightness count only with pitch: a voice raised, not a microphone moved.
-    effort = _above(delivery.loudness, 0.5) * sigmoid(delivery.pitch - 1)
-    strain = _above(delivery.phrase_pitch, 1.5) * (
-        0.3 + 0.7 * sigmoid(delivery.brightness_db / 2 - 1)
-    )
-    # Lively accents, not a sustained shout: that would make peaks of the calm windows beside it.
-    accents = _above(delivery.pitch, 4) * sigmoid(2 * (4 - delivery.phrase_pitch))
-    return {
-        "pitch": near(delivery.pitch),
-        "raised_pitch": np.sqrt(near(_above(delivery.phrase_pitch, 2)) + 0.05),
-        "effort": np.sqrt(near(effort) + 0.02),
-        "strain": np.sqrt(near(strain) + 0.05),
-        "accents_around": np.sqrt(averages.around(weight * accents) / voiced_around + 0.02),
-    }
-
-
-def _word_cues(wording: Wording, averages: _Averages) -> Table:
-    # Half a usual word a second is mixed in, likewise. Square roots even out the spread of counts.
-    every = np.ones(len(wording.time))
-    words_near, words_around = averages.near(every) + 0.5, averages.around(every) + 0.5
-
-    def near(values: np.ndarray) -> np.ndarray:
-        return (averages.near(values) + 0.5 * values.mean()) / words_near
-
-    def around(values: np.ndarray) -> np.ndarray:
-        return (averages.around(values) + 0.5 * values.mean()) / words_around
-
-    # An emotive word counts double where it is not the talk's daily fare, and where those near it
-    # pull the same way: grief is all dark words, a review has "ugly" beside "splendid".
-    charge = wording.charge * (1 + wording.fresh) / 2
-    one_way = np.abs(averages.near(charge * np.sign(np.nan_to_num(wording.words.valence))))
-    banter = (wording.closes >= 2) & (wording.closes <= 8)
-    lively = averages.around(wording.liveliness, _NEARBY) / (averages.around(every, _NEARBY) + 0.5)
-    # A pause after a whole sentence is where listeners laugh or take it in; a long one is a lull.
-    room = (wording.closes > 2) * (wording.pause.clip(0.7, 4) - 0.7)
-    sure = min(np.ptp(wording.time) / HORIZON, 1)  # a short talk cannot show that a word is rare
-    return {
-        "emotive_words": (averages.near(charge) + one_way) / 2,
-        "pronouns": np.sqrt(near(np.nan_to_num(wording.words.pronoun)) + 0.02),
-        "exclamations": np.sqrt(averages.near(wording.exclaims) + 0.05),
-        "sentences": np.sqrt(averages.near(wording.ends) + 0.05),
-        "silences": np.sqrt(near(wording.pause.clip(1.5, 5) - 1.5) + 0.02),
-        "fresh_words": np.sqrt(near(wording.fresh) + 0.02) * sure,
-        "jargon": np.sqrt(near((wording.length > 7) * (1 - wording.fresh)) + 0.02),
-        "lively_words": lively,
-        "sentence_pauses": np.sqrt(averages.around(room, _NEARBY) + 0.02),
-        "banter_around": np.sqrt(around(banter) + 0.005),
-        "questions_around": np.sqrt(around(wording.asks) + 0.005),
-    }
+LEAST_SPEECH = 0.3  # seconds of voiced speech in a window that can be a peak
 
 
 def _above(values: np.ndarray, threshold: float) -> np.ndarray:
     return np.maximum(values - threshold, 0)
+
+
+def _pitch(voice: VoiceAverages) -> np.ndarray:
+    return voice.mean(voice.delivery.pitch)
+
+
+def _raised_pitch(voice: VoiceAverages) -> np.ndarray:
+    """Phrases more than 2 semitones above the usual."""
+    return np.sqrt(voice.mean(_above(voice.delivery.phrase_pitch, 2)) + 0.05)
+
+
+def _effort(voice: VoiceAverages) -> np.ndarray:
+    """Loudness where the pitch is raised too, as it is not when a microphone is moved."""
+    effort = _above(voice.delivery.loudness, 0.5) * sigmoid(voice.delivery.pitch - 1)
+    return np.sqrt(voice.mean(effort) + 0.02)
+
+
+def _strain(voice: VoiceAverages) -> np.ndarray:
+    """Raised pitch, which counts most where the voice is brighter too."""
+    bright = 0.3 + 0.7 * sigmoid(voice.delivery.brightness_db / 2 - 1)
+    return np.sqrt(voice.mean(_above(voice.delivery.phrase_pitch, 1.5) * bright) + 0.05)
+
+
+def _accents(voice: VoiceAverages) -> np.ndarray:
+    """High syllables in phrases that are not high: a long shout would lift its calm neighbours."""
+    accents = _above(voice.delivery.pitch, 4) * sigmoid(2 * (4 - voice.delivery.phrase_pitch))
+    return np.sqrt(voice.mean(accents, AROUND) + 0.02)
+
+
+def _emotive_words(text: WordAverages) -> np.ndarray:
+    """A word counts double where it is rare, and where those near it have the same valence."""
+    emotive = text.wording.emotive * (1 + text.wording.rarity) / 2
+    net = text.rate(emotive * np.sign(np.nan_to_num(text.wording.words.valence)))
+    return (text.rate(emotive) + np.abs(net)) / 2
+
+
+def _pronouns(text: WordAverages) -> np.ndarray:
+    return np.sqrt(text.mean(np.nan_to_num(text.wording.words.pronoun)) + 0.02)
+
+
+def _exclamations(text: WordAverages) -> np.ndarray:
+    return np.sqrt(text.rate(text.wording.exclaims) + 0.05)
+
+
+def _sentences(text: WordAverages) -> np.ndarray:
+    return np.sqrt(text.rate(text.wording.ends_sentence) + 0.05)
+
+
+def _loud_endings(voice: VoiceAverages, text: WordAverages) -> np.ndarray:
+    """Less the usual ending's loudness, so that this cue does not count the sentences again."""
+    loud, ends = loud_endings(text.wording, voice.delivery), text.wording.ends_sentence
+    return text.rate(loud - loud.sum() / max(ends.sum(), 1) * ends)
+
+
+def _silences(text: WordAverages) -> np.ndarray:
+    """The part of each pause from 1.5 to 5 s."""
+    return np.sqrt(text.mean(text.wording.pause.clip(1.5, 5) - 1.5) + 0.02)
+
+
+def _rare_words(text: WordAverages) -> np.ndarray:
+    """Scaled down in a recording too short to show that a word is rare."""
+    certainty = min(np.ptp(text.wording.time) / RARE_AFTER, 1)
+    return np.sqrt(text.mean(text.wording.rarity) + 0.02) * certainty
+
+
+def _jargon(text: WordAverages) -> np.ndarray:
+    """Words of over seven letters that recur."""
+    return np.sqrt(text.mean((text.wording.letters > 7) * (1 - text.wording.rarity)) + 0.02)
+
+
+def _lively_words(text: WordAverages) -> np.ndarray:
+    return text.mean(text.wording.arousal, NEARBY)
+
+
+def _sentence_pauses(text: WordAverages) -> np.ndarray:
+    """Pauses of 0.7 to 4 s after a whole sentence, in which listeners laugh or take it in."""
+    pause = (text.wording.sentence_length > 2) * (text.wording.pause.clip(0.7, 4) - 0.7)
+    return np.sqrt(text.rate(pause, NEARBY) + 0.02)
+
+
+def _short_sentences(text: WordAverages) -> np.ndarray:
+    """Sentences of two to eight words."""
+    length = text.wording.sentence_length
+    return np.sqrt(text.mean((length >= 2) & (length <= 8), AROUND) + 0.005)
+
+
+def _questions(text: WordAverages) -> np.ndarray:
+    return np.sqrt(text.mean(text.wording.asks, AROUND) + 0.005)
+
+
+_PITCH_REASON = above_or_below(phrases.higher_pitch, "lower pitch than usual")
+_WORDS_REASON = above_or_below(phrases.emotive_words, "fewer emotive words than usual")
+# Stored models name their cues, so a new cue goes last, and none is renamed.
+CUES = (
+    Feature("pitch", (VOICE,), _pitch, "semitones", _PITCH_REASON, scale=1.0),
+    Feature("raised_pitch", (VOICE,), _raised_pitch, "√ semitones", _PITCH_REASON, scale=0.2),
+    Feature(
+        "effort",
+        (VOICE,),
+        _effort,
+        "√ standard deviations",
+        above_or_below(phrases.louder_voice, "a softer voice than usual"),
+        scale=0.11,
+    ),
+    Feature("strain", (VOICE,), _strain, "√ semitones", _PITCH_REASON, scale=0.15),
+    Feature(
+        "accents_around",
+        (VOICE,),
+        _accents,
+        "√ semitones",
+        above_or_below("lively intonation in the minute around it", "a calm minute around it"),
+        scale=0.07,
+    ),
+    Feature("emotive_words", (WORDS,), _emotive_words, "words a second", _WORDS_REASON, scale=0.05),
+    Feature(
+        "pronouns",
+        (WORDS,),
+        _pronouns,
+        "√ share of words",
+        above_or_below(phrases.pronouns, "less personal than usual"),
+        scale=0.07,
+    ),
+    Feature(
+        "exclamations",
+        (WORDS,),
+        _exclamations,
+        "√ exclamations a second",
+        above_or_below(phrases.exclamations, "fewer exclamations than usual"),
+        scale=0.08,
+    ),
+    Feature(
+        "sentences",
+        (WORDS,),
+        _sentences,
+        "√ sentences a second",
+        above_or_below(phrases.sentences, "longer sentences than usual"),
+        scale=0.2,
+    ),
+    Feature(
+        "loud_endings",
+        (VOICE, WORDS),
+        _loud_endings,
+        "standard deviations a second",
+        above_or_below(phrases.loud_ending, "sentences that trail off"),
+        scale=0.15,
+    ),
+    Feature(
+        "silences",
+        (WORDS,),
+        _silences,
+        "√ seconds a word",
+        above_or_below(phrases.silence, "fewer silences than usual"),
+        scale=0.07,
+    ),
+    Feature(
+        "fresh_words",
+        (WORDS,),
+        _rare_words,
+        "√ share of words",
+        above_or_below(phrases.rare_words, "words that the talk keeps using"),
+        scale=0.07,
+    ),
+    Feature(
+        "jargon",
+        (WORDS,),
+        _jargon,
+        "√ share of words",
+        above_or_below("more of the talk's long, recurring words", "plainer words than usual"),
+        scale=0.07,
+    ),
+    Feature(
+        "lively_words", (WORDS,), _lively_words, "standard deviations", _WORDS_REASON, scale=0.1
+    ),
+    Feature(
+        "sentence_pauses",
+        (WORDS,),
+        _sentence_pauses,
+        "√ share of time",
+        above_or_below(phrases.sentence_pause, "fewer pauses than usual"),
+        scale=0.12,
+    ),
+    Feature(
+        "banter_around",
+        (WORDS,),
+        _short_sentences,
+        "√ sentences a word",
+        above_or_below(
+            "more short remarks than usual in the minute around it", "long speeches around it"
+        ),
+        scale=0.04,
+    ),
+    Feature(
+        "questions_around",
+        (WORDS,),
+        _questions,
+        "√ questions a word",
+        above_or_below(
+            "more questions than usual in the minute around it",
+            "statements rather than questions in the minute around it",
+        ),
+        scale=0.035,
+    ),
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Cues:
+    """An analysis measured on a window grid. Without speech or words, their averages are None."""
+
+    analysis: Analysis
+    grid: WindowGrid
+    voice: VoiceAverages | None
+    text: WordAverages | None
+    covered: np.ndarray  # per window: the share of its speech that the transcript covers
+
+    @property
+    def speech(self) -> np.ndarray:
+        """Each window's seconds of voiced speech, scaled up in a short window."""
+        averages = self.voice or self.text
+        return (averages.speech if averages else np.zeros(len(self.grid))).astype(np.float32)
+
+    @cached_property
+    def table(self) -> Table:
+        """`speech`, then every cue; NaN where the audio or the transcript is missing.
+
+        A cue of the words is usual wherever the transcript does not cover the speech.
+        """
+        table = {"speech": self.speech}
+        spoken = table["speech"] >= min(table["speech"].max(), 1)
+        written = spoken & (self.covered >= min(self.covered[spoken].max(), 0.5))
+        for cue in CUES:
+            values = computed([cue], {VOICE: self.voice, WORDS: self.text}, len(spoken))[cue.name]
+            rows, weight = (written, self.covered) if WORDS in cue.inputs else (spoken, 1)
+            departure = (values - np.median(values[rows])) * weight
+            table[cue.name] = (departure / cue.scale).astype(np.float32)
+        return table
+
+
+def measure_cues(episode: Analysis, grid: WindowGrid) -> Cues:
+    """The cues of every window of an analysis, in the result's `table`."""
+    delivery = measure_delivery(episode)
+    wording = measure_wording(episode.words) if episode.words else None
+    voice = VoiceAverages(delivery, grid) if delivery else None
+    covered = np.ones(len(grid))
+    if wording and voice:
+        missed = ~transcribed(wording.words, step_count(episode.duration))[voice.delivery.step]
+        if missed.any():
+            weight = voice.delivery.weight
+            covered -= (voice.rate(weight * missed) / (voice.rate(weight) + 1e-3)).clip(0, 1)
+            wording = _without_false_pauses(wording, voice.delivery, missed)
+    return Cues(episode, grid, voice, WordAverages(wording, grid) if wording else None, covered)
+
+
+def _without_false_pauses(wording: Wording, delivery: Delivery, missed: np.ndarray) -> Wording:
+    """A gap in the transcript is no pause if it holds a second of speech."""
+    end = wording.words.end
+    edges = np.searchsorted(delivery.step, step_at([end, end + wording.pause.clip(0)]))
+    spoken = SpanStatistics.of_rows(*edges).sum(delivery.weight * missed)
+    return replace(wording, pause=np.where(spoken > STEPS_PER_SECOND, 0, wording.pause))

@@ -1,40 +1,46 @@
-"""An episode as a table, with a row per window, utterance, frame or word."""
+"""An analysis as a table, with a row per window, utterance, frame or word."""
 
 import numpy as np
 
-from peakfinder.core import Episode, Table, WindowGrid, Words
-from peakfinder.features.paper import paper_features
+from peakfinder.core import Analysis, Table, WindowGrid, Words
+from peakfinder.core.series import numbered
+from peakfinder.core.spans import SpanStatistics
+from peakfinder.core.words import joined
+from peakfinder.errors import InputError
+from peakfinder.features.paper import SpanWords, paper_features
 
 
-def window_rows(episode: Episode, grid: WindowGrid) -> Table:
+def window_table(analysis: Analysis, grid: WindowGrid) -> Table:
     """The paper's features for each window."""
     start, end = grid.start, grid.end
-    return {"start": start, "end": end} | paper_features(episode, start, end)
+    return {"start": start, "end": end} | paper_features(analysis, start, end)
 
 
-def utterance_rows(episode: Episode) -> Table:
+def utterance_table(analysis: Analysis, grid: WindowGrid) -> Table:
     """The paper's features for each cue, sentence or turn, over its own words alone."""
-    assert episode.words is not None
-    words = episode.words
-    numbers: dict[tuple[int, str], int] = {}  # in order of their start
-    keys = zip(words.utterance.tolist(), words.speaker.tolist(), strict=True)
-    own = np.array([numbers.setdefault(key, len(numbers)) for key in keys], int)
-    words = words[np.argsort(own, kind="stable")]
-    counts = np.bincount(own)
+    if (words := analysis.words) is None:
+        raise InputError("--per utterance needs a transcript, or --transcribe.")
+    speakers, speaker = numbered(words.speaker)
+    utterance = numbered(words.utterance * len(speakers) + speaker)[1]  # in order of their start
+    words = words[np.argsort(utterance, kind="stable")]
+    counts = np.bincount(utterance)
     stop = np.cumsum(counts)
     first = stop - counts
     start, end = words.start[first], np.maximum.reduceat(words.end, first)
-    text = [" ".join(words.text[a:b]) for a, b in zip(first, stop, strict=True)]
+    text = [joined(words.text[a:b]) for a, b in zip(first, stop, strict=True)]
+    said = SpanWords(words, SpanStatistics.of_rows(first, stop), end - start)
     return {
         "start": start,
         "end": end,
         "speaker": words.speaker[first],
         "text": np.array(text, object),
-    } | paper_features(episode, start, end, own_words=(words, first, stop))
+    } | paper_features(analysis, start, end, said=said)
 
 
-def frame_rows(episode: Episode) -> Table:
+def frame_table(analysis: Analysis, grid: WindowGrid) -> Table:
     """The contours, one track or speaker after the other."""
+    if not analysis.contours:
+        raise InputError(f"{analysis.id}: --per frame needs the recording as well.")
     tables = [
         {
             "time": each.times,
@@ -45,11 +51,14 @@ def frame_rows(episode: Episode) -> Table:
             "intensity_time": each.times - each.phase + each.intensity_phase,
             "nucleus": each.nuclei,
         }
-        for each in episode.contours
+        for each in analysis.contours
     ]
     return {name: np.concatenate([table[name] for table in tables]) for name in tables[0]}
 
 
-def word_rows(words: Words) -> Table:
+def word_table(words: Words) -> Table:
     """The words as they were read."""
     return {"start": words.start, "end": words.end, "speaker": words.speaker, "word": words.text}
+
+
+ROWS = {"window": window_table, "utterance": utterance_table, "frame": frame_table}

@@ -1,20 +1,24 @@
-"""What each word adds to the style of the talk. Nothing here knows a topic, or a word by name."""
+"""Measures of each word: how emotive and how rare it is, and the sentence and pause it ends.
+
+The constants were set by hand, on the ICSI meetings. No word is known by name.
+"""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from peakfinder.analysis.speakers.attribution import speaker_numbers
-from peakfinder.core import Words
-from peakfinder.core.series import groups
+from peakfinder.core import Seconds, Words
+from peakfinder.core.sentences import sentence_ends
+from peakfinder.core.series import groups, numbered
 from peakfinder.lexicon import affect_intensity
 from peakfinder.lexicon.spelling import plain
 
-CHARGED = 0.35  # the affect intensity (Eq. 1) that ordinary words stay below
-_STRONG = 0.5  # this much more makes a word fully emotive
-HORIZON = 1200.0  # seconds; a word with no other use this near is fresh
-_ASIDE = 30.0  # uses this close together are one use
-_CLOSERS = "\"'”’»)]"
+EMOTIVE_INTENSITY = 0.35  # the affect intensity (Eq. 1) that ordinary words stay below
+_FULLY_EMOTIVE_MARGIN = 0.5  # of intensity above that
+_ORDINARY_SHARE = 0.8  # of the words; some lexicons rate most words far from neutral
+RARE_AFTER: Seconds = 1200.0  # a word with no other use this near is rare
+_ONE_USE: Seconds = 30.0  # repetitions this close together count as one use
+_CLOSING_MARKS = "\"'”’»)]"
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,61 +26,58 @@ class Wording:
     """A row per word, in order of the words' midpoints."""
 
     words: Words
-    time: np.ndarray
-    charge: np.ndarray  # 0 for an ordinary or unrated word, up to 1 for an emotive one
-    liveliness: np.ndarray  # its arousal, in standard deviations above the talk's mean
+    time: np.ndarray  # its midpoint
+    emotive: np.ndarray  # 0 for an ordinary or unrated word, up to 1
+    arousal: np.ndarray  # in standard deviations above the recording's mean
     exclaims: np.ndarray
     asks: np.ndarray
-    ends: np.ndarray  # it closes a sentence
-    closes: np.ndarray  # the words in that sentence, or 0
-    length: np.ndarray  # in letters
-    pause: np.ndarray  # seconds until anybody speaks again
-    fresh: np.ndarray  # it belongs to this moment, and not to the talk around
+    sentence_length: np.ndarray  # in words, at a sentence's last word; else 0
+    letters: np.ndarray
+    pause: np.ndarray  # seconds until the next word of any speaker
+    rarity: np.ndarray  # 1 for a word that is not used long before or after, down to 0
+
+    @property
+    def ends_sentence(self) -> np.ndarray:
+        return self.sentence_length > 0
 
 
-def wording_of(words: Words) -> Wording:
-    """Each distinct spelling is looked at once."""
+def measure_wording(words: Words) -> Wording:
+    """The measures of one or more words."""
     words = words[np.argsort(words.midpoint, kind="stable")]
-    forms: dict[str, int] = {}
-    form = np.array([forms.setdefault(text, len(forms)) for text in words.text.tolist()], int)
-    spellings: dict[str, int] = {}
-    bare = [plain(text) for text in forms]
-    spelling = np.array([spellings.setdefault(text, len(spellings)) for text in bare], int)[form]
-    last = np.array([text.rstrip(_CLOSERS)[-1:] for text in forms], str)
-    exclaims, asks = np.isin(last, list("!！"))[form], np.isin(last, list("?？؟"))[form]
-    ends = exclaims | asks | np.isin(last, list(".。।"))[form]
-    closes = np.zeros(len(words), int)
-    for _, own in groups(speaker_numbers(words)[1]):  # people talk through each other's sentences
-        closes[own[ends[own]]] = np.diff(np.flatnonzero(ends[own]), prepend=-1)
+    forms, form = numbered(words.text)  # each distinct form is examined once
+    spellings = [plain(text) for text in forms]
+    last = np.array([text.rstrip(_CLOSING_MARKS)[-1:] for text in forms], str)
+    sentence_length = np.zeros(len(words), int)
+    for _, own in groups(numbered(words.speaker)[1]):  # people talk through each other's sentences
+        ends = np.flatnonzero(sentence_ends(words.text[own]))
+        sentence_length[own[ends]] = np.diff(ends, prepend=-1)
     arousal = np.nan_to_num(words.arousal)
     return Wording(
         words,
         words.midpoint,
-        charge=_charge(np.nan_to_num(affect_intensity(words.valence, words.arousal))),
-        liveliness=(arousal - arousal.mean()) / (arousal.std() + 0.01),
-        exclaims=exclaims,
-        asks=asks,
-        ends=ends,
-        closes=closes,
-        length=np.array([len(text) for text in bare])[form],
+        emotive=_emotive(np.nan_to_num(affect_intensity(words.valence, words.arousal))),
+        arousal=(arousal - arousal.mean()) / (arousal.std() + 0.01),
+        exclaims=np.isin(last, list("!！"))[form],
+        asks=np.isin(last, list("?？؟"))[form],
+        sentence_length=sentence_length,
+        letters=np.array(list(map(len, spellings)))[form],
         pause=np.append(words.start[1:] - np.maximum.accumulate(words.end)[:-1], 0),
-        fresh=_fresh(spelling, words.midpoint),
+        rarity=_rarity(numbered(np.array(spellings, object))[1][form], words.midpoint),
     )
 
 
-def _charge(intensity: np.ndarray) -> np.ndarray:
-    """Some lexicons rate most words far from neutral; with those, the bar rises to suit."""
-    plain_up_to = max(CHARGED, np.quantile(intensity, 0.8))
-    return np.clip((intensity - plain_up_to) / _STRONG, 0, 1)
+def _emotive(intensity: np.ndarray) -> np.ndarray:
+    ordinary = max(EMOTIVE_INTENSITY, np.quantile(intensity, _ORDINARY_SHARE))
+    return np.clip((intensity - ordinary) / _FULLY_EMOTIVE_MARGIN, 0, 1)
 
 
-def _fresh(spelling: np.ndarray, time: np.ndarray) -> np.ndarray:
-    """1 for the first of a word's uses in an aside, if it is not used again for a long while."""
+def _rarity(spelling: np.ndarray, time: np.ndarray) -> np.ndarray:
+    """By the time to the nearest other use of the same spelling. Close repetitions get 0."""
     order = np.argsort(spelling, kind="stable")
     since = np.diff(time[order], prepend=-np.inf)
     since[1:][np.diff(spelling[order]) != 0] = np.inf
-    opens = np.flatnonzero(since > _ASIDE)
-    apart = np.minimum(since[opens], np.append(since[opens][1:], np.inf))
-    fresh = np.zeros(len(order))
-    fresh[order[opens]] = np.minimum(apart / HORIZON, 1) ** 2
-    return fresh
+    uses = np.flatnonzero(since > _ONE_USE)
+    nearest = np.minimum(since[uses], np.append(since[uses][1:], np.inf))
+    rarity = np.zeros(len(order))
+    rarity[order[uses]] = np.minimum(nearest / RARE_AFTER, 1) ** 2
+    return rarity

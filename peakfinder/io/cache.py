@@ -13,7 +13,7 @@ import numpy as np
 
 from peakfinder import __version__
 from peakfinder.errors import InputError
-from peakfinder.io.files import cache_folder
+from peakfinder.io.files import cache_folder, private_folder
 from peakfinder.io.output import replacing
 
 
@@ -30,15 +30,14 @@ def cached(
         return dict(np.load(file, allow_pickle=False))
     arrays = dict(compute())
     with suppress(OSError, InputError):
-        for folder in (path.parent.parent, path.parent):
-            folder.mkdir(0o700, parents=True, exist_ok=True)
+        private_folder(path.parent)
         with replacing(path, private=True) as draft:
             np.savez(draft, allow_pickle=False, **arrays)
     return arrays
 
 
 def clear_cache() -> Path:
-    """Delete every cached transcript and feature, and return the folder that held them."""
+    """Delete every cached transcript and analysis, and return the folder that held them."""
     folder = cache_folder()
     if folder.exists():
         shutil.rmtree(folder)

@@ -48,3 +48,10 @@ def content_hash(path: PathLike) -> str:
     """The SHA-256 of a file."""
     with Path(path).open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def private_folder(folder: Path) -> Path:
+    """Make a folder of the cache, and the cache itself, readable by their owner alone."""
+    for each in (folder.parent, folder):
+        each.mkdir(0o700, parents=True, exist_ok=True)
+    return folder

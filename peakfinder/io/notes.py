@@ -1,8 +1,12 @@
 """Notes: what a reader of a result should know, though it did not stop the work."""
 
 import logging
+import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from peakfinder.io.files import as_name
 
 logger = logging.getLogger("peakfinder")
 
@@ -27,6 +31,18 @@ class Notes:
             self._first[message] = first
         if self._log:
             logger.warning(message)
+
+    def extend(self, messages: Iterable[str]) -> None:
+        """Keep these notes too, in their order."""
+        for message in messages:
+            self.add(message)
+
+    def shareable(self, files: Iterable[object] = ()) -> tuple[str, ...]:
+        """The notes as a result holds them. Results are shared, so `files` lose their folders."""
+        notes = list(self)
+        for path in (Path(each) for each in files if isinstance(each, str | os.PathLike)):
+            notes = [each.replace(str(path), path.name) for each in notes]
+        return tuple(dict.fromkeys(map(as_name, notes)))
 
     def __iter__(self) -> Iterator[str]:
         with self._lock:

@@ -46,13 +46,13 @@ def check_folder(folder: PathLike) -> None:
     _check_writable(Path(folder), nearest)
 
 
-def check_suffix(output: PathLike, what: str, suffixes: Sequence[str]) -> str:
+def check_suffix(output: PathLike, what: str, suffixes: Sequence[str], otherwise: str = "") -> str:
     """The extension of `output`, as `suffixes` spells it. `what` names the result in the error."""
     for suffix in suffixes:
         if format_suffix(output) == suffix.lower():
             return suffix
     choice = suffixes[0] if len(suffixes) == 1 else f"one of {', '.join(suffixes)}"
-    raise InputError(f"{output}: the name of {what} must end in {choice}.")
+    raise InputError(f"{output}: the name of {what} must end in {choice}. {otherwise}".strip())
 
 
 def check_output(output: PathLike, inputs: Iterable[object] = (), *, kind: str = "peaks") -> Path:

@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from peakfinder.errors import InputError
-from peakfinder.io.files import PathLike, cache_folder, content_hash
+from peakfinder.io.files import PathLike, cache_folder, content_hash, private_folder
 
 _SAMPLE_BYTES = 2**20  # read from the start of a file; the peaks of any recording fit in less
 _PEAK = r"Peak \d+"
@@ -86,8 +86,7 @@ def remember_written(path: PathLike, kind: str) -> None:
     if Path(path).is_file():
         with suppress(OSError):  # without a cache, the file just counts as edited
             marker = _written_marker(Path(path), kind)
-            for folder in (marker.parents[1], marker.parent):
-                folder.mkdir(0o700, parents=True, exist_ok=True)
+            private_folder(marker.parent)
             marker.touch(0o600)
 
 

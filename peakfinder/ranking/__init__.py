@@ -1,6 +1,9 @@
 """Rankers, model files, and the picking and explaining of peaks."""
 
-from peakfinder.ranking.finding import Evidence, find_peaks
-from peakfinder.ranking.model import Model, Ranker, load_model, shipped_model
-
-__all__ = ["Evidence", "Model", "Ranker", "find_peaks", "load_model", "shipped_model"]
+# Each ranker's module here, and its class. A model file names its ranker by one of these keys,
+# never by a module of its own choosing. The command line reads this too, so it imports nothing.
+RANKERS = {
+    "additive": ("additive", "Additive"),
+    "naive-bayes": ("paper", "NaiveBayes"),
+    "tree": ("paper", "Tree"),
+}

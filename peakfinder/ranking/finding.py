@@ -1,21 +1,17 @@
-"""From an episode to its peaks."""
+"""From an analysis to its peaks."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from peakfinder.core import Episode, Findings, Peak, Span, WindowGrid
-from peakfinder.features.cues import LEAST_SPEECH, measure_cues
-from peakfinder.features.sets import as_matrix, window_features
+from peakfinder.core import Analysis, Episode, Findings, Peak, WindowGrid
+from peakfinder.features.cues import LEAST_SPEECH, Cues, measure_cues
+from peakfinder.features.moments import Moment
+from peakfinder.features.table import as_matrix, window_features
 from peakfinder.ranking.model import Model, shipped_model
-from peakfinder.ranking.moments import Moment
-from peakfinder.ranking.picking import top_windows
-from peakfinder.ranking.reasons import Reason, reasons_for
-
-_MOST_REASONS = 4
-_LEAST_PART = 0.05  # of a score, for a reason
-_NO_REASON = "nothing stands out here; it is only the best of what is left"
+from peakfinder.ranking.picking import pick_windows
+from peakfinder.ranking.reasons import LEAST_PART, Part, main_reasons, score_parts
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,8 +22,13 @@ class Evidence:
     reason: Callable[[int], str]  # for a row whose score is above 0
 
 
+def in_speech(scores: np.ndarray, speech: np.ndarray) -> np.ndarray:
+    """The scores, with NaN for each window that holds too little `speech` to be a peak."""
+    return np.where(speech < LEAST_SPEECH, np.nan, scores)
+
+
 def find_peaks(
-    episode: Episode,
+    analysis: Analysis,
     grid: WindowGrid,
     *,
     k: int = 3,
@@ -36,55 +37,43 @@ def find_peaks(
 ) -> Findings:
     """The best `k` windows of speech that do not overlap, with speaker, words and reasons."""
     model = model or shipped_model()
-    cues = measure_cues(episode, grid)
-    table = (
-        cues.table if model.features == "cues" else window_features(model.features, episode, grid)
-    )
-    X = as_matrix(table, model.columns)
+    cues = measure_cues(analysis, grid)
+    X = as_matrix(window_features(model.features, cues), model.columns)
     scores = model.ranker.decision_function(X) + (evidence.scores if evidence else 0)
-    scores[cues.table["speech"] < LEAST_SPEECH] = np.nan
-    rows = summits(scores, grid, k)
-    if not rows:
-        return Findings((), episode, grid, scores, ("No speech was found, so there are no peaks.",))
-    if model.features != "cues" and np.isnan(X).all():
-        lack = "a transcript" if episode.contours else "the audio"
-        blind = f"The model has only {model.features} features, so without {lack} it finds nothing."
-        return Findings((), episode, grid, scores, (blind,))
-    spans = list(map(Span, grid.start[rows].tolist(), grid.end[rows].tolist()))
-    moments = Moment.each_of(cues, spans)
+    scores = in_speech(scores, cues.speech)
+    rows = pick_windows(scores, grid, k)
+    problem = "No speech was found, so there are no peaks." if not rows else ""
+    if rows and np.isnan(X).all():
+        missing = "a transcript" if analysis.contours else "the audio"
+        problem = (
+            f"The model has only {model.features} features, so without {missing} it finds nothing."
+        )
+    if problem:
+        return Findings((), Episode.of(analysis), grid, scores, (*analysis.notes, problem))
+    delivery, wording = cues.voice and cues.voice.delivery, cues.text and cues.text.wording
+    whole, spans = Moment(delivery, wording, analysis.turns.speakers), grid.spans(rows)
+    moments = list(map(whole.within, spans))
     peaks: list[Peak] = []
-    explained = reasons_for(model, X, rows, moments, _LEAST_PART)
-    for row, span, moment, (reasons, by_voice) in zip(rows, spans, moments, explained, strict=True):
-        if evidence and evidence.scores[row] >= _LEAST_PART:
-            reasons.append((float(evidence.scores[row]), evidence.reason(row)))
+    explained = score_parts(model, X, rows, moments)
+    for row, span, moment, (parts, by_voice) in zip(rows, spans, moments, explained, strict=True):
+        if evidence and evidence.scores[row] >= LEAST_PART:
+            parts.append(Part(float(evidence.scores[row]), evidence.reason(row)))
         score, speaker = round(float(scores[row]), 2), moment.speaker(by_voice)
-        peaks.append(Peak(len(peaks) + 1, *span, score, speaker, moment.text, _chief(reasons)))
-    notes = []
-    if episode.contours and not cues.delivery:
+        peaks.append(Peak(len(peaks) + 1, *span, score, speaker, moment.text, main_reasons(parts)))
+    notes = (*analysis.notes, *_notes(cues, model, peaks[0].score))
+    return Findings(tuple(peaks), Episode.of(analysis), grid, scores, notes)
+
+
+def _notes(cues: Cues, model: Model, best_score: float) -> list[str]:
+    grid, notes = cues.grid, []
+    if cues.analysis.contours and not cues.voice:
         notes.append("No speech was heard in the audio, so the peaks come from the words alone.")
     if grid.duration < 2 * grid.window:
         notes.append("The recording is too short to show what is usual in it, so scores run low.")
-    elif peaks[0].score < model.flat_below and grid.window < 2 * model.window:  # longer ones dilute
+    # Windows much longer than the model's average a peak away, and always score low.
+    elif best_score < model.flat_below and grid.window < 2 * model.window:
         notes.append(
             f"This recording is flat: nothing stands out much. Its best moment scores "
-            f"{peaks[0].score:.1f}, and a clear peak scores {model.flat_below:g} or more."
+            f"{best_score:.1f}, and a clear peak scores {model.flat_below:g} or more."
         )
-    return Findings(tuple(peaks), episode, grid, scores, tuple(notes))
-
-
-def summits(scores: np.ndarray, grid: WindowGrid, k: int) -> list[int]:
-    """Up to `k` rows that do not overlap, best first, passing over the flanks of a long peak.
-
-    A flank is handicapped by twice what it would gain by sliding a third of a window uphill.
-    """
-    slide = max(round(grid.window / grid.hop / 3), 1) if grid.hop < grid.window else 0
-    slide = min(slide, len(scores))
-    padded = np.pad(scores, slide, constant_values=np.nan)
-    uphill = np.fmax(np.fmax(padded[: len(scores)], padded[2 * slide :]), scores) - scores
-    return sorted(top_windows(scores - 2 * uphill, grid, k), key=lambda row: -scores[row])
-
-
-def _chief(reasons: list[Reason]) -> tuple[str, ...]:
-    """The largest parts, less any that is slight beside the first."""
-    chief = sorted(reasons, reverse=True)[:_MOST_REASONS]
-    return tuple(text for part, text in chief if part >= 0.15 * chief[0][0]) or (_NO_REASON,)
+    return notes

@@ -6,7 +6,7 @@ A model file is JSON and holds only names and numbers, so loading it runs no cod
 import hashlib
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib import import_module
 from pathlib import Path
@@ -17,22 +17,18 @@ import numpy as np
 from peakfinder import __version__
 from peakfinder.core import WindowGrid
 from peakfinder.errors import InputError
-from peakfinder.features.sets import FEATURE_SETS, FEATURE_VERSIONS
+from peakfinder.features.table import FEATURE_SETS, FEATURE_VERSIONS
 from peakfinder.io.files import PathLike
-from peakfinder.io.notes import note
+from peakfinder.io.notes import Notes
 from peakfinder.io.output import replacing
 from peakfinder.io.text import read_json
 from peakfinder.lexicon.choice import load_lexicon
+from peakfinder.ranking import RANKERS
+from peakfinder.settings import Settings, SettingsKeywords
 
 FORMAT = "peakfinder-model"
 FORMAT_VERSION = 1
 SHIPPED = Path(__file__).with_name("shipped.json")
-# A file names its ranker by one of these keys, never by a module of its own choosing.
-RANKERS = {
-    "additive": ("additive", "Additive"),
-    "naive-bayes": ("paper", "NaiveBayes"),
-    "tree": ("paper", "Tree"),
-}
 _TRAIN_AGAIN = "Make it again with `peakfinder train`."
 
 
@@ -81,7 +77,12 @@ class Model:
         """The score that calm talk stays below, where the model's maker has measured it."""
         return float(self.about.get("flat_below", -np.inf))
 
-    def check_lexicon(self, given: PathLike | None) -> None:
+    def settings(self, given: SettingsKeywords) -> Settings:
+        """The `given` settings, with the training's window, hop and lexicon as defaults."""
+        trained = Settings(window=self.window, hop=self.hop, lexicon=self.about.get("lexicon"))
+        return replace(trained, **given)
+
+    def check_lexicon(self, given: PathLike | None, notes: Notes) -> None:
         """Refuse to rate words with other ratings than the training's, unless they are `given`."""
         if not (name := self.about.get("lexicon")):
             return
@@ -92,12 +93,14 @@ class Model:
         except InputError as error:
             if given:
                 raise
-            cause = remedy if Path(name).suffix else error  # a bare name's says how to get it
+            cause = (
+                remedy if Path(name).suffix else error
+            )  # for a name, the error says how to get it
             raise InputError(f"{trained}, which cannot be read from here. {cause}") from None
         if fingerprint != self.about.get("lexicon_fingerprint", fingerprint):
             if not given:
                 raise InputError(f"{trained}, but the {name} here has other ratings. {remedy}")
-            note(f"{trained}, and {given} has other ratings, so its scores may be off.")
+            notes.add(f"{trained}, and {given} has other ratings, so its scores may be off.")
 
     def save(self, path: PathLike) -> None:
         """Write the model file."""
@@ -179,3 +182,10 @@ def _model_from(content: dict[str, Any]) -> Model:
 def shipped_model() -> Model:
     """The model in the wheel, which `find` uses unless it is given another."""
     return load_model(SHIPPED)
+
+
+def chosen_model(model: PathLike | Model | None) -> Model:
+    """The model that an option names: a file, a model itself or, by default, the shipped one."""
+    if model is None:
+        return shipped_model()
+    return model if isinstance(model, Model) else load_model(model)

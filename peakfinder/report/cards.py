@@ -7,11 +7,19 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from peakfinder.analysis.speakers.attribution import Voice
-from peakfinder.analysis.speakers.ticks import tick_at
-from peakfinder.core import FRAMES_PER_CEPSTRUM, Episode, Findings, Peak, Span, Words, frame_at
-from peakfinder.export.overview import hertz
-from peakfinder.features.wording import CHARGED
+from peakfinder.core import (
+    FRAMES_PER_STEP,
+    Analysis,
+    Findings,
+    Peak,
+    Span,
+    Words,
+    frame_at,
+    step_at,
+)
+from peakfinder.core.contours import hertz
+from peakfinder.features.speaker_steps import SpeakerSteps
+from peakfinder.features.wording import EMOTIVE_INTENSITY
 from peakfinder.io.parallel import cores
 from peakfinder.io.progress import progress
 from peakfinder.io.tables.writing import csv_text
@@ -22,8 +30,8 @@ from peakfinder.report.drawing import WIDTH, Scale, Tick, clock_ticks, line, pit
 if TYPE_CHECKING:
     from peakfinder.audio import Recording
 
-LEAD_IN, TAIL = 2.0, 1.0  # seconds heard before and after a peak
-LONGEST = 600.0  # seconds of a very long window that a card plays
+_LEAD_IN, _TAIL = 2.0, 1.0  # seconds heard before and after a peak
+_LONGEST_PLAYED = 600.0  # seconds of a very long window that a card plays
 _PITCH_POINTS = 800
 _PICTURE_COLUMNS = 20_000  # a page's share, so that many peaks get coarser pictures
 
@@ -34,7 +42,7 @@ class Word(NamedTuple):
     text: str
     start: float  # seconds into the card's sound
     inside: bool
-    charge: str  # "pleasant" or "unpleasant"; empty for a word that is not charged
+    tone: str  # "pleasant" or "unpleasant"; empty for a word that is not emotive
     valence: float
     arousal: float
 
@@ -75,10 +83,10 @@ class Card:
 def _turns(words: Words, peak: Peak, span: Span) -> list[tuple[str, list[Word]]]:
     said = words.within(*span)
     inside = np.isin(said.midpoint, said.within(peak.start, peak.end).midpoint)
-    charged = inside & (affect_intensity(said.valence, said.arousal) > CHARGED)
-    charge = np.where(charged, np.where(said.valence < 0, "unpleasant", "pleasant"), "")
+    emotive = inside & (affect_intensity(said.valence, said.arousal) > EMOTIVE_INTENSITY)
+    tone = np.where(emotive, np.where(said.valence < 0, "unpleasant", "pleasant"), "")
     start = np.maximum(said.start - span.start, 0).round(2)
-    columns = said.text, start, inside, charge, said.valence, said.arousal
+    columns = said.text, start, inside, tone, said.valence, said.arousal
     shown = list(map(Word, *(column.tolist() for column in columns)))
     # Where people talk at once, each utterance stays whole.
     keys = list(zip(said.speaker.tolist(), said.utterance.tolist(), strict=True))
@@ -90,25 +98,28 @@ def _turns(words: Words, peak: Peak, span: Span) -> list[tuple[str, list[Word]]]
     ]
 
 
-def _ticks_in(voice: Voice, start: float, end: float) -> np.ndarray:
-    return voice.tick[slice(*np.searchsorted(voice.tick, tick_at([start, end])))]
+def _steps_in(own: SpeakerSteps, start: float, end: float) -> np.ndarray:
+    return own.step[slice(*np.searchsorted(own.step, step_at([start, end])))]
 
 
-def _pitch(episode: Episode, voices: list[Voice], peak: Peak, span: Span) -> Pitch | None:
-    present = [voice for voice in voices if len(_ticks_in(voice, *span))]
+def _pitch(episode: Analysis, speech: list[SpeakerSteps], peak: Peak, span: Span) -> Pitch | None:
+    present = [voice for voice in speech if len(_steps_in(voice, *span))]
     if not present:
         return None
     main = max(
         present,
-        key=lambda voice: (voice.name == peak.speaker, len(_ticks_in(voice, peak.start, peak.end))),
+        key=lambda voice: (
+            voice.speaker == peak.speaker,
+            len(_steps_in(voice, peak.start, peak.end)),
+        ),
     )
     first, stop = frame_at(span).tolist()
     frames = np.arange(first, stop, (stop - first) // _PITCH_POINTS + 1)
     octaves = []
     for voice in present:
         pitch_hz = episode.contours[voice.track].pitch_hz.take(frames, mode="clip")
-        ticks = np.add.outer(_ticks_in(voice, *span), [-1, 0, 1])  # with the vowels' edges
-        own = np.isin(frames // FRAMES_PER_CEPSTRUM, ticks)
+        steps = np.add.outer(_steps_in(voice, *span), [-1, 0, 1])  # with the vowels' edges
+        own = np.isin(frames // FRAMES_PER_STEP, steps)
         octaves.append(np.log2(np.where(own, pitch_hz, np.nan)))
     usual_hz = float(hertz(np.median(main.semitones)))
     scale = Scale.around(np.concatenate(octaves), outliers=1, least=1.5)
@@ -116,7 +127,7 @@ def _pitch(episode: Episode, voices: list[Voice], peak: Peak, span: Span) -> Pit
     x = (frames - first + 0.5) / (stop - first) * WIDTH
     paths = []
     for voice, track in zip(present, octaves, strict=True):
-        # A leap of a third of an octave is a new stretch or an error, and no glide to be drawn.
+        # A leap of a third of an octave is a tracking error or a new syllable, so the line breaks.
         leap = np.abs(np.diff(track, prepend=np.nan)) > 1 / 3
         paths.append((voice is main, line(x, scale(np.where(leap, np.nan, track)))))
     usual = Tick(float(scale(np.log2(usual_hz))), f"{usual_hz:.0f} Hz")
@@ -134,7 +145,7 @@ def _verdicts(episode: str, peak: Peak) -> dict[str, str]:
 
 def cards(
     findings: Findings,
-    voices: list[Voice],
+    speech: list[SpeakerSteps],
     colours: dict[str, int],
     recording: "Recording | None",
 ) -> list[Card]:
@@ -142,8 +153,8 @@ def cards(
     episode = findings.episode
     spans = [
         Span(
-            max(peak.start - LEAD_IN, 0),
-            min(min(peak.end, peak.start + LONGEST) + TAIL, episode.duration),
+            max(peak.start - _LEAD_IN, 0),
+            min(min(peak.end, peak.start + _LONGEST_PLAYED) + _TAIL, episode.duration),
         )
         for peak in findings
     ]
@@ -158,7 +169,7 @@ def cards(
         return Player(
             sound=media.sound(samples, bit_rate),
             picture=media.spectrogram(samples, columns),
-            pitch=_pitch(episode, voices, peak, span),
+            pitch=_pitch(episode, speech, peak, span),
             ticks=clock_ticks(*span, most=7),
             left=left,
             right=right,

@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import threading
+from functools import partial
 from itertools import count
 from pathlib import Path
 
@@ -145,7 +146,7 @@ def test_a_closed_pipe_ends_quietly_and_a_full_disk_is_named(folder):
 
 
 @posix
-def test_ctrl_c_stops_the_work_and_writes_nothing(run, folder, monkeypatch):
+def test_ctrl_c_stops_the_work_and_writes_nothing(run, folder, monkeypatch, request):
     measure, main, blocks = Analyser.measure, threading.get_ident(), count()
 
     def interrupted(*arguments):
@@ -153,6 +154,9 @@ def test_ctrl_c_stops_the_work_and_writes_nothing(run, folder, monkeypatch):
             signal.pthread_kill(main, signal.SIGINT)
         return measure(*arguments)
 
+    # Under nohup, a process starts with this signal ignored.
+    request.addfinalizer(partial(signal.signal, signal.SIGINT, signal.getsignal(signal.SIGINT)))
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     monkeypatch.setattr(Analyser, "measure", interrupted)
     monkeypatch.setattr("peakfinder.analysis.prosody.blocks.BLOCK_SAMPLES", 1)  # a block a second
     soundfile.write("long.wav", np.tile(syllables(150, 1), 600), 16_000)

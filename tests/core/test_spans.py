@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 from peakfinder.core import WindowGrid
 from peakfinder.core.spans import SpanStatistics
 from peakfinder.errors import InputError
-from peakfinder.ranking.picking import top_windows
 
 
 @given(st.integers(0, 2**32), st.integers(0, 200))
@@ -47,14 +46,3 @@ def test_windows_end_inside_the_recording(duration, window, hop, rows, last_end)
 def test_a_senseless_hop_is_refused(hop):
     with pytest.raises(InputError, match="--hop"):
         WindowGrid(60, 10, hop)
-
-
-@given(st.integers(0, 2**32), st.sampled_from([0.1, 1, 3, 12]), st.integers(1, 30))
-def test_each_pick_is_the_best_window_that_overlaps_no_better_pick(seed, hop, k):
-    grid, random = WindowGrid(90, 10, hop), np.random.default_rng(seed)
-    scores = np.where(random.random(len(grid)) < 0.3, np.nan, random.random(len(grid)))
-    left, expected = scores.copy(), []
-    while len(expected) < k and not np.isnan(left).all():
-        expected.append(np.nanargmax(left))
-        left[np.abs(grid.start - grid.start[expected[-1]]) < 10 - 1e-6] = np.nan
-    assert top_windows(scores, grid, k) == expected

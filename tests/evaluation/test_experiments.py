@@ -11,9 +11,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.neighbors import KNeighborsClassifier
 
 import peakfinder
+from peakfinder.analysis.speakers.turns import with_turns
 from peakfinder.core import Contours, Episode, Span
 from peakfinder.errors import InputError
-from peakfinder.evaluation import examples
 
 SAMPLE = Path(peakfinder.__file__).with_name("sample")
 
@@ -92,18 +92,13 @@ def test_the_position_baseline_learns_where_peaks_lie():
     assert peakfinder.evaluate(late, ranker="position")["position"].recall == 1
 
 
-def test_features_are_cached_by_content_and_settings(monkeypatch):
-    calls, measure = [], examples.window_features
-    monkeypatch.setattr(examples, "window_features", lambda *a: calls.append(1) or measure(*a))
-    pair = [episode(100), episode(101)]
-    for corpus, window, total in [
-        (pair, 10, 2),
-        ([replace(each, id=each.id * 2) for each in pair], 10, 2),
-        ([pair[0], replace(episode(102), id="e101")], 10, 3),
-        (pair, 8, 5),
-    ]:
-        peakfinder.evaluate(corpus, ranker="naive-bayes", window=window)
-        assert len(calls) == total
+@pytest.mark.parametrize("ranker", ["naive-bayes", "tree", "additive"])
+def test_cross_validation_picks_the_peaks_that_find_would(ranker):
+    found = peakfinder.evaluate(FEW[:2], ranker=ranker, features="both", train_corpus=FEW[2:], k=6)
+    model = peakfinder.train(FEW[2:], ranker=ranker)
+    for each, scored in zip(FEW[:2], found[ranker].episodes, strict=True):
+        peaks = peakfinder.find(with_turns(each), model=model, k=6)
+        assert scored["peaks"] == [{"start": peak.start, "end": peak.end} for peak in peaks]
 
 
 @pytest.mark.parametrize("ranker", ["naive-bayes", "tree", "additive"])

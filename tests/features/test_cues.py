@@ -9,7 +9,7 @@ from scipy.ndimage import grey_opening
 from peakfinder.core import WindowGrid, Words
 from peakfinder.features.cues import measure_cues
 from peakfinder.features.delivery import _opening
-from peakfinder.features.wording import wording_of
+from peakfinder.features.wording import measure_wording
 from tests.ranking.scenes import episode_of, said, talk
 
 
@@ -25,7 +25,7 @@ def test_pitch_is_a_parabola_weighted_mean_of_semitones():
         rise = np.average(6 * ((time >= 100) & (time < 104)), weights=weight)
         assert pitch[row] == pytest.approx(
             rise * 6.6 / 7.6, abs=0.12
-        )  # with one usual tick a second
+        )  # with one usual step a second
 
 
 def test_cues_do_not_depend_on_how_high_or_loud_a_speaker_is():
@@ -40,10 +40,10 @@ def test_what_cannot_be_measured_is_empty():
     assert np.isnan(cues(episode_of(30, words=said(30)))["pitch"]).all()
 
 
-def test_a_word_is_fresh_once_and_only_if_the_talk_leaves_it_alone():
+def test_a_word_is_rare_once_and_only_if_the_talk_leaves_it_alone():
     text = ["Wood", "model", "wood!", "model", "model"]
     start = np.array([0, 10, 20, 130, 2000])
-    fresh = wording_of(Words.of(start, start + 1, text)).fresh
+    fresh = measure_wording(Words.of(start, start + 1, text)).rarity
     assert fresh == pytest.approx([1, 0.01, 0, 0.01, 1])
 
 
@@ -56,7 +56,7 @@ def test_the_opening_agrees_with_scipy(values):
 def test_a_sentence_is_counted_by_its_own_speakers_words():
     text, speakers = ["We", "Yes.", "won", "it."], ["Ana", "Bea", "Ana", "Ana"]
     words = Words.of(np.arange(4), np.arange(4) + 0.5, text, speakers)
-    assert wording_of(words).closes.tolist() == [0, 1, 0, 3]
+    assert measure_wording(words).sentence_length.tolist() == [0, 1, 0, 3]
 
 
 def test_loudness_counts_as_an_ending_only_on_a_sentences_last_word():

@@ -6,12 +6,11 @@ from pathlib import Path
 import numpy as np
 
 import peakfinder
-from peakfinder.analysis.pipeline import load_episode
+from peakfinder.analysis.speakers.turns import with_turns
 from peakfinder.audio import open_recording
 from peakfinder.core import Contours, Episode, WindowGrid, Words
 from peakfinder.lexicon import rate_words
-from peakfinder.ranking import find_peaks
-from peakfinder.settings import Settings
+from peakfinder.ranking.finding import find_peaks
 
 RATE = 16_000
 SAMPLE = Path(peakfinder.__file__).with_name("sample") / "interview.ogg"
@@ -25,7 +24,7 @@ def samples_of(path, seconds=None):
 
 
 def heard(samples, transcript=None, rate=RATE):
-    return load_episode(samples.astype(np.float32), transcript, Settings(), sample_rate=rate)
+    return peakfinder.analyse(samples.astype(np.float32), transcript, sample_rate=rate)
 
 
 def peaks_of(episode, window=10.0, hop=1.0, **options):
@@ -67,7 +66,7 @@ def said(seconds, passages=(), language="en"):
 
 
 def episode_of(seconds, *contours, words=None):
-    return Episode("test", seconds, contours, words)
+    return with_turns(Episode("test", seconds, contours, words))
 
 
 def intruder(name, seconds):

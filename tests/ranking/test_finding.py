@@ -10,8 +10,10 @@ from hypothesis import strategies as st
 
 from peakfinder.core import WindowGrid, Words
 from peakfinder.evaluation.corpora import emodb
-from peakfinder.features.sets import FEATURE_SETS, as_matrix, window_features
-from peakfinder.ranking import Evidence, Model
+from peakfinder.features.cues import measure_cues
+from peakfinder.features.table import FEATURE_SETS, as_matrix, window_features
+from peakfinder.ranking.finding import Evidence
+from peakfinder.ranking.model import Model
 from peakfinder.ranking.paper import NaiveBayes
 from tests.ranking.scenes import (
     INTRUDERS,
@@ -74,7 +76,7 @@ def test_spliced_anger_is_found_in_level_normalised_unnamed_voices(unpacked, spe
     flat = emodb.splice(calm, [], np.random.default_rng(5), seconds=120, level_db=-26)
     findings = peaks_of(heard(flat.samples))
     assert findings[0].score < 3
-    assert "flat" in findings.notes[0]
+    assert "flat" in findings.notes[-1]
 
 
 @pytest.mark.parametrize("name", [*INTRUDERS, "silence"])
@@ -127,7 +129,7 @@ def test_reasons_give_the_true_rise_in_each_speakers_own_terms():
 
 def test_a_brief_shout_is_reported_at_its_height_and_time():
     peak = peaks_of(episode_of(120, talk(120, rises=[(64, 66, 4, 9)])))[0]
-    pattern = r"a raised voice, up to (\S+) dB louder than the speaker's usual, at 1:0[45]"
+    pattern = r"a raised voice, up to (\S+) dB louder than Speaker 1's usual, at 1:0[45]"
     assert float(re.fullmatch(pattern, peak.reasons[0])[1]) == pytest.approx(9, abs=0.6)
 
 
@@ -161,7 +163,7 @@ def test_evidence_moves_the_peak_and_gives_its_reason_but_only_in_speech():
 def test_a_model_on_the_papers_features_gives_reasons_too():
     episode, columns = episode_of(120, talk(120, rises=[(60, 70, 12, 0)])), FEATURE_SETS["both"]
     grid = WindowGrid(120)
-    X = as_matrix(window_features("both", episode, grid), columns)
+    X = as_matrix(window_features("both", measure_cues(episode, grid)), columns)
     kept = [columns.index("pitch_mean")]
     ranker = NaiveBayes().fit(X[:, kept], np.abs(grid.start - 60) <= 2)
     peak = peaks_of(episode, model=Model(ranker, "both", ("pitch_mean",)))[0]
@@ -193,7 +195,7 @@ def test_any_episode_gives_ordered_peaks_that_do_not_overlap(seconds, window, ho
 
 
 def test_ranking_loads_nothing_heavy():
-    code = "import sys, peakfinder.ranking as r; r.shipped_model(); print(*sys.modules)"
+    code = "import sys, peakfinder.ranking.finding as r; r.shipped_model(); print(*sys.modules)"
     loaded = subprocess.run(
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     )

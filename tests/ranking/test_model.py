@@ -9,10 +9,11 @@ from hypothesis import strategies as st
 
 import peakfinder
 from peakfinder.errors import InputError
-from peakfinder.features.cues import COLUMNS
-from peakfinder.ranking import Model, load_model, shipped_model
-from peakfinder.ranking.model import RANKERS, SHIPPED, ranker_class
+from peakfinder.features.table import FEATURE_SETS
+from peakfinder.ranking import RANKERS
+from peakfinder.ranking.model import SHIPPED, Model, load_model, ranker_class, shipped_model
 
+COLUMNS = FEATURE_SETS["cues"]
 CONTENT = json.loads(SHIPPED.read_bytes())
 X = np.random.default_rng(0).normal(1, 1, size=(500, len(COLUMNS)))
 

@@ -10,8 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.signal import resample_poly
 
-from peakfinder.analysis.pipeline import load_episode
-from peakfinder.settings import Settings
+import peakfinder
 from tests.ranking.scenes import RATE, SAMPLE, heard, peaks_of, samples_of
 
 NEAR_TIE = 0.4
@@ -52,7 +51,7 @@ def test_gain_and_leading_silence(paths, original, decibels, silence):
 def test_sample_rate_and_container(paths, original, tmp_path, rate, suffix):
     path = tmp_path / f"copy.{suffix}"
     soundfile.write(path, 0.8 * resample_poly(samples_of(paths[0]), rate, RATE), rate)
-    assert_same_peaks(original, load_episode(path, paths[1], Settings()))
+    assert_same_peaks(original, peakfinder.analyse(path, paths[1]))
 
 
 def sentences(words):

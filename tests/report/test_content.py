@@ -17,10 +17,10 @@ from PIL import Image
 from scipy.signal import correlate
 
 from peakfinder import InputError, Words, find
-from peakfinder.analysis.speakers.attribution import voices_of
 from peakfinder.core import Contours
 from peakfinder.export.overview import best_scores, overview
 from peakfinder.export.plot import write_plot
+from peakfinder.features.speaker_steps import speaker_steps
 from peakfinder.report import media, write_report
 from peakfinder.report.drawing import Scale, clock_ticks, line
 from tests.findings import PEAKS, findings_of
@@ -71,7 +71,7 @@ def test_the_spectrogram_puts_a_tone_at_its_time_and_frequency():
 
 def test_the_lanes_follow_the_speakers_and_their_pitch(sample):
     findings, _ = sample
-    summary = overview(findings, voices_of(findings.episode), 108)  # about a column a second
+    summary = overview(findings, speaker_steps(findings.episode), 108)  # about a column a second
     host, guest = summary.lanes
     assert (host.name, guest.name) == ("Host", "Guest")
     assert np.nanmedian(host.pitch_hz[:10]) == pytest.approx(108, rel=0.1)  # as Praat measures it

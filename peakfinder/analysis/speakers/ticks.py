@@ -3,11 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from peakfinder.core import FRAMES_PER_CEPSTRUM, FRAMES_PER_SECOND, Contours
+from peakfinder.core import FRAMES_PER_CEPSTRUM, Contours
 
-TICKS_PER_SECOND = FRAMES_PER_SECOND // FRAMES_PER_CEPSTRUM
 _JUMP = 2.0  # semitones from one frame to the next: a tracking error or a new note, not a glide
 _HELD = 0.04  # semitones from one frame to the next: steadier than a speaking voice
 
@@ -31,11 +29,6 @@ class Ticks:
 
     def __len__(self) -> int:
         return len(self.voiced)
-
-
-def tick_at(seconds: ArrayLike) -> np.ndarray:
-    """The tick that holds each time."""
-    return np.floor(np.multiply(seconds, TICKS_PER_SECOND) + 1e-6).astype(np.int64)
 
 
 def ticks_of(contours: Contours, count: int) -> Ticks:

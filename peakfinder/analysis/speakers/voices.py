@@ -8,7 +8,7 @@ the same pitch are left as one, since they share a baseline anyway.
 
 import numpy as np
 
-from peakfinder.analysis.speakers.ticks import TICKS_PER_SECOND
+from peakfinder.core import STEPS_PER_SECOND
 
 # A piece of speech is described by its pitch in semitones, then by cepstra 1 to 12.
 CEPSTRA = slice(1, 13)
@@ -37,11 +37,11 @@ def tell_apart(
     total = np.add.reduceat(weight, first)
     values = np.column_stack([semitones, cepstra]) * weight[:, None]
     pieces = np.add.reduceat(values, first) / total[:, None]
-    seconds = total / TICKS_PER_SECOND
+    seconds = total / STEPS_PER_SECOND
     voices = _usual_voices(pieces, seconds)
     if len(voices) < 2:
         return np.zeros(len(tick), int)
-    pauses = (tick[first[1:]] - tick[first[1:] - 1]) / TICKS_PER_SECOND
+    pauses = (tick[first[1:]] - tick[first[1:] - 1]) / STEPS_PER_SECOND
     return _assign(pieces, seconds, pauses, voices).repeat(sizes)
 
 

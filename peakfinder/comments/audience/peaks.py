@@ -27,7 +27,7 @@ from peakfinder.io.files import PathLike
 from peakfinder.io.notes import Notes
 from peakfinder.io.output import check_outputs
 from peakfinder.io.times import clock
-from peakfinder.ranking import Evidence
+from peakfinder.ranking.finding import Evidence
 
 _SAMPLES = 3  # comments quoted for a peak
 _SAMPLE_LENGTH = 200  # characters
@@ -191,5 +191,5 @@ def audience_peaks(
         notes.add(_NO_REACTIONS)
     findings = Findings(tuple(peaks), episode, grid, scores, tuple(notes))
     if output is not None:
-        export.write_peaks(findings, output)
+        export.write_peaks(findings, output, notes=notes)
     return findings

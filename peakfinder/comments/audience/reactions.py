@@ -16,7 +16,7 @@ from peakfinder.comments.inputs.comment import Comment
 from peakfinder.core import Seconds, WindowGrid
 from peakfinder.core.limits import MAX_SECONDS
 from peakfinder.errors import InputError
-from peakfinder.ranking.picking import top_windows
+from peakfinder.ranking.picking import pick_windows
 
 _SPREAD_S = 5  # the standard deviation of the times that viewers give for one moment
 KERNEL_RADIUS_S = 3 * _SPREAD_S  # of the Gaussian that smooths the reactions
@@ -115,7 +115,7 @@ class Audience:
         best = dict(zip(rows.tolist(), seconds.tolist(), strict=True))  # a row's strongest is last
         scores = np.full(len(grid), np.nan)
         scores[list(best)] = self.strength[list(best.values())]
-        return [(row, best[row]) for row in top_windows(scores, grid, k)]
+        return [(row, best[row]) for row in pick_windows(scores, grid, k)]
 
     def reactions_near(self, second: int) -> list[Reaction]:
         """The reactions near a second, those with words and the most weight first."""

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from peakfinder.errors import InputError
 from peakfinder.io.files import PathLike
+from peakfinder.io.notes import Notes
 
 if TYPE_CHECKING:
     from peakfinder.evaluation.corpora.entries import Entry
@@ -61,7 +62,11 @@ def corpus_root(name: str, root: PathLike | None) -> Path | None:
 
 
 def open_corpus(
-    name: str, root: PathLike | None = None, *, agreement: int | None = None
+    name: str,
+    root: PathLike | None = None,
+    *,
+    agreement: int | None = None,
+    notes: Notes | None = None,
 ) -> list["Entry"]:
     """A corpus's episodes, not yet loaded. `root` defaults to $PEAKFINDER_<NAME>."""
     if name not in CORPORA:
@@ -74,7 +79,7 @@ def open_corpus(
     elif not root.exists():
         problem = f"{root}: no such folder."
     else:
-        options = {"agreement": agreement} if corpus.annotators else {}
+        options = {"agreement": agreement, "notes": notes} if corpus.annotators else {}
         if entries := import_module(f"{__name__}.{name}").entries(root, **options):
             return entries
         problem = f"{root}: no episode of {name} was found here."

@@ -11,16 +11,19 @@ from pathlib import Path
 
 import numpy as np
 
-from peakfinder.core import Episode, Span, Words
+from peakfinder.analysis.inputs import Inputs
+from peakfinder.analysis.pipeline import analyse_inputs
+from peakfinder.audio import open_recording
+from peakfinder.core import Episode
 from peakfinder.errors import InputError
 from peakfinder.evaluation.corpora.entries import Entry, folder_holding, loaded
+from peakfinder.evaluation.splicing import RATE, Piece, Spliced, at_level, spliced
 from peakfinder.io.files import PathLike
+from peakfinder.io.notes import Notes
 from peakfinder.settings import Settings
 
-RATE = 16_000
 NEUTRAL, AROUSED = "N", "WFA"  # anger, happiness and fear
 _EPISODES_PER_SPEAKER = 4
-_PEAK_GAP = 15.0  # seconds of calm at least, so that each peak can have a window to itself
 _NAME = re.compile(r"(\d\d)([ab]\d\d)([WFAETLN])[a-z]\.(?i:wav|flac)")
 _SENTENCES = {
     "a01": "Der Lappen liegt auf dem Eisschrank.",
@@ -47,19 +50,8 @@ class Clip:
 
     def samples(self) -> np.ndarray:
         """Mono float32 at RATE."""
-        from peakfinder.audio import open_recording
-
         recording = open_recording(self.path)
         return recording.excerpt(0, recording.duration, RATE)
-
-
-@dataclass(frozen=True, eq=False)
-class Spliced:
-    """Clips end to end. Each clip is one utterance of the words, which name its speaker."""
-
-    samples: np.ndarray  # mono float32 at RATE
-    words: Words  # unrated, spread evenly over their clip
-    truth: tuple[Span, ...]
 
 
 def clips(root: PathLike) -> list[Clip]:
@@ -86,35 +78,16 @@ def splice(
 
     The clips may be of several speakers. `level_db` sets every clip's RMS, in dB of full scale.
     """
-    sounds = {clip: clip.samples() for clip in {*calm, *aroused}}
+    pieces = {clip: Piece(clip.samples(), clip.text, clip.speaker) for clip in {*calm, *aroused}}
     if level_db is not None:
-        for sound in sounds.values():
-            sound *= 10 ** (level_db / 20) / max(np.sqrt(np.mean(sound**2)), 1e-9)
-    slack = max(seconds - _PEAK_GAP * (len(aroused) + 1), 0)
-    gaps = _PEAK_GAP + slack * rng.dirichlet(np.ones(len(aroused) + 1))
-    pieces: list[np.ndarray] = []
-    truth, rows, now = [], [], 0.0
+        for piece in pieces.values():
+            piece.samples[:] = at_level(piece.samples, 10 ** (level_db / 20))
 
-    def add(clip: Clip) -> Span:
-        nonlocal now
-        pause = rng.normal(0, 1e-4, int(rng.uniform(0.1, 0.6) * RATE)).astype(np.float32)
-        span = Span(now, now + len(sounds[clip]) / RATE)
-        edges = np.linspace(*span, len(clip.text.split()) + 1)
-        for index, word in enumerate(clip.text.split()):
-            rows.append((edges[index], edges[index + 1], word, clip.speaker, len(pieces) // 2))
-        pieces.extend([sounds[clip], pause])
-        now = span.end + len(pause) / RATE
-        return span
+    def calm_turn() -> list[Piece]:
+        return [pieces[calm[int(rng.integers(len(calm)))]]]
 
-    for gap, peak in zip(gaps, [*aroused, None], strict=True):
-        until = now + gap
-        while now < until:
-            add(calm[int(rng.integers(len(calm)))])
-        if peak:
-            truth.append(add(peak))
-    start, end, text, speaker, utterance = zip(*rows, strict=True) if rows else [()] * 5
-    words = Words.of(start, end, text, speaker, utterance, language="de")
-    return Spliced(np.concatenate(pieces), words, tuple(truth))
+    peaks = [[pieces[clip]] for clip in aroused]
+    return spliced(calm_turn, peaks, rng, seconds=seconds, language="de")
 
 
 def entries(root: PathLike) -> list[Entry]:
@@ -133,20 +106,13 @@ def episodes(root: PathLike, settings: Settings | None = None) -> Iterator[Episo
 
 
 def _load(every: list[Clip], speaker: str, number: int, settings: Settings) -> Episode:
-    from peakfinder.analysis.pipeline import load_episode
-    from peakfinder.lexicon import rate_words
-
     calm = [clip for clip in every if clip.speaker == speaker and clip.emotion in NEUTRAL]
     aroused = [clip for clip in every if clip.speaker == speaker and clip.emotion in AROUSED]
     if not calm or not aroused:
         raise InputError(f"speaker {speaker} needs a neutral clip and a W, F or A clip.")
     order = np.random.default_rng(int(speaker)).permutation(len(aroused))
     peaks = [aroused[index] for index in order.take(np.arange(3) + 3 * (number - 1), mode="wrap")]
-    spliced = splice(calm, peaks, np.random.default_rng([int(speaker), number]))
-    return replace(
-        load_episode(spliced.samples, None, settings, sample_rate=RATE),
-        id=f"{speaker}-{number}",
-        words=rate_words(spliced.words, language=settings.language, lexicon=settings.lexicon),
-        truth=spliced.truth,
-        groups={"speaker": speaker},
-    )
+    made = splice(calm, peaks, np.random.default_rng([int(speaker), number]))
+    inputs = Inputs(made.samples, made.words, settings, sample_rate=RATE, notes=Notes(log=False))
+    episode = Episode.of(analyse_inputs(inputs), made.truth, {"speaker": speaker})
+    return replace(episode, id=f"{speaker}-{number}")

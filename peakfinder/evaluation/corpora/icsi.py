@@ -11,14 +11,14 @@ from xml.etree import ElementTree
 
 import numpy as np
 
-from peakfinder.core import Contours, Episode, Span, Table, Words, frame_at
+from peakfinder.analysis.speakers.turns import with_turns
+from peakfinder.core import Analysis, Contours, Episode, Span, Table, Words, frame_at
 from peakfinder.core.limits import MAX_SECONDS
 from peakfinder.errors import InputError
-from peakfinder.evaluation.corpora.entries import Entry, folder_holding, loaded
+from peakfinder.evaluation.corpora.entries import Entry, folder_holding, loaded, with_words
 from peakfinder.io.cache import cached
 from peakfinder.io.files import PathLike, content_hash, existing_file
 from peakfinder.io.text import read_text
-from peakfinder.lexicon import rate_words
 from peakfinder.settings import Settings
 
 _PROSODY_NEEDED = 0.9  # of a meeting's whole words; those in pieces (we 're) never have any
@@ -101,8 +101,8 @@ def _load(folder: Path, name: str, settings: Settings) -> Episode:
         _contours(_rows(table, table["speaker"] == speaker), speaker, duration)
         for speaker in words.speakers
     )
-    words = rate_words(words, language=settings.language, lexicon=settings.lexicon)
-    return Episode(name, duration, contours, words, truth, {"series": name[:3]})
+    analysis = with_turns(Analysis(name, duration, contours, words))
+    return with_words(Episode.of(analysis, truth, {"series": name[:3]}), words, settings)
 
 
 def _rows(table: Table, rows: np.ndarray) -> Table:

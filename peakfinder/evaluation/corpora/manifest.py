@@ -15,17 +15,18 @@ from pathlib import Path
 
 import numpy as np
 
-from peakfinder.analysis.pipeline import load_episode
+from peakfinder.analysis.inputs import Inputs
+from peakfinder.analysis.pipeline import cached_analysis
 from peakfinder.archive.listing import folded, list_files
 from peakfinder.archive.pairing import pair_files
 from peakfinder.audio import MEDIA_SUFFIXES, open_recording
 from peakfinder.core import Episode, Seconds, Span, Words
 from peakfinder.errors import InputError, mistake, quoted
-from peakfinder.evaluation.corpora.entries import Entry
+from peakfinder.evaluation.corpora.entries import Entry, with_note
 from peakfinder.evaluation.corpora.label_times import is_past_end, mark_times
 from peakfinder.evaluation.truth import agreed_peaks
 from peakfinder.io.files import PathLike
-from peakfinder.io.notes import Notes, note
+from peakfinder.io.notes import Notes
 from peakfinder.io.tables.reading import TABLE_SUFFIXES, read_table
 from peakfinder.io.tables.rows import Rows
 from peakfinder.settings import Settings
@@ -74,11 +75,13 @@ class Labelled:
         return nan
 
 
-def entries(root: PathLike, *, agreement: int | None = None) -> list[Entry]:
+def entries(
+    root: PathLike, *, agreement: int | None = None, notes: Notes | None = None
+) -> list[Entry]:
     """The episodes. A peak needs `agreement` annotators; by default, all of its episode's."""
     return [
         Entry(each.id, partial(load, each, agreement or len(each.annotators - {""}) or 1))
-        for each in labelled_recordings(root)
+        for each in labelled_recordings(root, notes or Notes())
     ]
 
 
@@ -86,8 +89,8 @@ def load(labelled: Labelled, agreement: int, settings: Settings) -> Episode:
     """The episode, with the peaks that enough annotators marked."""
     if labelled.problem:
         raise InputError(labelled.problem)
-    audio = labelled.media[0] if len(labelled.media) == 1 else labelled.media or None
-    episode = load_episode(audio, labelled.transcript, settings, cache=True)
+    inputs = Inputs(labelled.media or None, labelled.transcript, settings, notes=Notes(log=False))
+    episode = Episode.of(cached_analysis(inputs))
     for _, (start, end) in labelled.marks:
         if is_past_end(np.array(start), np.array(end), episode.duration):
             raise InputError(
@@ -97,14 +100,15 @@ def load(labelled: Labelled, agreement: int, settings: Settings) -> Episode:
             )
     truth = agreed_peaks(labelled.marks, agreement)
     if labelled.marks and not truth and len(labelled.annotators) >= agreement:
-        note(
+        episode = with_note(
+            episode,
             f"episode {labelled.id} has no peak that {agreement} annotators marked. "
-            "--agreement lowers that number."
+            "--agreement lowers that number.",
         )
     return replace(episode, id=labelled.id, truth=truth, groups=labelled.groups)
 
 
-def labelled_recordings(root: PathLike) -> list[Labelled]:
+def labelled_recordings(root: PathLike, notes: Notes) -> list[Labelled]:
     """The recordings under `root`, which is their folder or a table in it, with their marks."""
     root = Path(root)
     folder = root.parent if root.is_file() else root
@@ -116,7 +120,7 @@ def labelled_recordings(root: PathLike) -> list[Labelled]:
         tables = [root]
     if not tables:
         if manifests or any(path.suffix.lower() in MEDIA_SUFFIXES for path in files):
-            note(f"{folder} has no peaks.csv. --root may also name a table of peaks itself.")
+            notes.add(f"{folder} has no peaks.csv. --root may also name a table of peaks itself.")
         return []
     tables.sort(key=_download_order)
     if manifests:
@@ -127,7 +131,7 @@ def labelled_recordings(root: PathLike) -> list[Labelled]:
     used = [each for each in recordings if each.annotators or (each.media or manifests)]
     if all(only_verdicts):  # a recording without verdicts was not heard, and may have peaks
         if unjudged := [each.id for each in used if not each.annotators]:
-            note(f"left out for lack of verdicts: {', '.join(unjudged)}.")
+            notes.add(f"left out for lack of verdicts: {', '.join(unjudged)}.")
         used = [each for each in used if each.annotators]
     return used
 

@@ -11,17 +11,17 @@ from xml.etree import ElementTree
 
 import numpy as np
 
+from peakfinder.analysis.inputs import Inputs
 from peakfinder.analysis.mix import mixed
-from peakfinder.analysis.pipeline import load_episode
+from peakfinder.analysis.pipeline import cached_analysis
 from peakfinder.audio import open_recording
 from peakfinder.core import Episode, Span, Words, frame_at
 from peakfinder.errors import InputError, mistake, quoted
-from peakfinder.evaluation.corpora.entries import Entry, folder_holding
+from peakfinder.evaluation.corpora.entries import Entry, folder_holding, with_note, with_words
 from peakfinder.evaluation.truth import Trace, peaks_from_traces
 from peakfinder.io.files import PathLike
-from peakfinder.io.notes import note
+from peakfinder.io.notes import Notes
 from peakfinder.io.text import read_bytes, read_text
-from peakfinder.lexicon import rate_words
 from peakfinder.settings import Settings
 
 _NO_CONVERSATION = {"beginning", "end", "forbidden"}
@@ -92,7 +92,7 @@ def _load(session: Path, before: tuple[Path, ...], settings: Settings) -> Episod
         raise InputError(f"{session} has no {' and no '.join(missing)}.")
     audio, valence, arousal, transcripts = files.values()
     traces = [list(map(_trace, paths)) for paths in (valence, arousal)]
-    episode = load_episode(audio[0], None, settings, cache=True)
+    episode = Episode.of(cached_analysis(Inputs(audio[0], None, settings, notes=Notes(log=False))))
     transcript = transcripts[-1]  # the word-level file, where there is one
     if transcript.name.startswith("wordLevel"):
         words = _timed_words(transcript)
@@ -112,9 +112,11 @@ def _load(session: Path, before: tuple[Path, ...], settings: Settings) -> Episod
         raise InputError(f"{session}: its traces cover none of the user's speech.")
     rated, spoken = min(max(times[-1] for times, _ in each) for each in traces), words.end.max()
     if rated < _RATED_SHARE * spoken:
-        note(f"{session}: its traces end at {rated:.0f} s, and the user talks to {spoken:.0f} s.")
-    words = rate_words(words, language=settings.language, lexicon=settings.lexicon)
-    return replace(episode, id=session.name, words=words, truth=truth, groups=groups)
+        ends = f"its traces end at {rated:.0f} s, and the user talks to {spoken:.0f} s"
+        episode = with_note(episode, f"{session}: {ends}.")
+    return replace(
+        with_words(episode, words, settings), id=session.name, truth=truth, groups=groups
+    )
 
 
 def _trace(path: Path) -> Trace:

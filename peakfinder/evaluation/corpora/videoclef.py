@@ -8,20 +8,22 @@ from functools import partial
 
 from peakfinder.core import Episode
 from peakfinder.errors import InputError
-from peakfinder.evaluation.corpora.entries import Entry
+from peakfinder.evaluation.corpora.entries import Entry, with_note
 from peakfinder.evaluation.corpora.manifest import Labelled, labelled_recordings, load
 from peakfinder.io.files import PathLike
-from peakfinder.io.notes import note
+from peakfinder.io.notes import Notes
 from peakfinder.settings import Settings
 
 ANNOTATORS = 3
 
 
-def entries(root: PathLike, *, agreement: int | None = None) -> list[Entry]:
+def entries(
+    root: PathLike, *, agreement: int | None = None, notes: Notes | None = None
+) -> list[Entry]:
     """The episodes. A peak needs `agreement` annotators; by default, as in §4.1, all three."""
     return [
         Entry(each.id, partial(_load, each, agreement or ANNOTATORS))
-        for each in labelled_recordings(root)
+        for each in labelled_recordings(root, notes or Notes())
     ]
 
 
@@ -30,10 +32,13 @@ def _load(labelled: Labelled, agreement: int, settings: Settings) -> Episode:
         raise InputError(f"{labelled.transcript} has no audio or video of the same name.")
     episode = load(labelled, agreement, settings)
     if episode.words is None:
-        note(f"episode {episode.id} has no transcript, so its lexical features are empty.")
+        episode = with_note(
+            episode, f"episode {episode.id} has no transcript, so its lexical features are empty."
+        )
     if len(labelled.annotators) < agreement:
-        note(
+        episode = with_note(
+            episode,
             f"episode {episode.id} has marks from {len(labelled.annotators)} of the {agreement} "
-            "annotators that a true peak needs, so it has none. --agreement lowers that number."
+            "annotators that a true peak needs, so it has none. --agreement lowers that number.",
         )
     return episode

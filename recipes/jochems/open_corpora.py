@@ -1,6 +1,6 @@
 """The paper's grid and peakfinder's ranker on the corpora that anyone can get.
 
-    python recipes/open_corpora.py DATA
+    python -m recipes.jochems.open_corpora DATA
 
 DATA holds icsi/ and emodb/. It prints P@3 with its 95% interval: on ICSI with each meeting and
 then each series left out, and on spliced EmoDB with each speaker left out.
@@ -9,10 +9,10 @@ then each series left out, and on spliced EmoDB with each speaker left out.
 from pathlib import Path
 
 import click
-import paper_tables
 
 import peakfinder
 from peakfinder.evaluation.results import markdown
+from recipes.jochems import command
 
 RUNS = {
     "ICSI, by meeting": ("icsi", "episode"),
@@ -21,8 +21,8 @@ RUNS = {
 }
 
 
-@click.command(cls=paper_tables.Recipe, help=__doc__)
-@click.argument("data", type=paper_tables.FOLDER)
+@click.command(cls=command.Recipe, help=__doc__)
+@click.argument("data", type=command.FOLDER)
 def main(data: Path) -> None:
     runs = [peakfinder.evaluate(corpus, data, folds=folds) for corpus, folds in RUNS.values()]
     rows = [["ranker", "features", *RUNS]]

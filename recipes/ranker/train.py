@@ -1,31 +1,30 @@
 """Make peakfinder/ranking/shipped.json, the model that `find` uses.
 
-    python recipes/ranker.py ICSI_FOLDER EMODB_FOLDER SPEECH_FOLDER
+    python -m recipes.ranker.train ICSI_FOLDER EMODB_FOLDER SPEECH_FOLDER
 
 It learns from the ICSI meetings, as they are and flattened; from spliced EmoDB, clean and degraded;
 and from an even reading with one emotional passage in its transcript.
 """
 
 import argparse
-import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from ranker_episodes import CONDITIONS, passages, spliced, subdued, with_passage
-from ranker_meetings import flattened
 
-from peakfinder.analysis.pipeline import load_episode
+import peakfinder
 from peakfinder.core import Episode, Span, WindowGrid
 from peakfinder.evaluation.corpora import emodb, icsi
 from peakfinder.evaluation.matching import window_labels
-from peakfinder.features.cues import COLUMNS, measure_cues
-from peakfinder.features.sets import as_matrix
+from peakfinder.features.cues import measure_cues
+from peakfinder.features.table import FEATURE_SETS, as_matrix
 from peakfinder.ranking.additive import Additive
 from peakfinder.ranking.model import SHIPPED, Model
-from peakfinder.settings import Settings
+from recipes.ranker.episodes import CONDITIONS, acted_episode, passages, subdued, with_passage
+from recipes.ranker.meetings import flattened
 
+COLUMNS = FEATURE_SETS["cues"]
 # A man and a woman each. A fold holds out one pair, a fifth of the meetings and of the passages.
 PAIRS = (("03", "08"), ("10", "09"), ("11", "13"), ("12", "14"), ("15", "16"))
 MEETINGS, CALM_WORDS = ("ICSI", "ICSI flattened"), "calm words"
@@ -35,7 +34,7 @@ _SPLICED_WEIGHT = 500
 _PEAK_SHARE = 0.06  # the meetings' share of peak windows; all kinds are weighted to it
 FLAT = 3.0  # 20 times the usual odds; benchmarks/ranker_precision.py shows how it divides
 _ABOUT = {
-    "made_by": "recipes/ranker.py",
+    "made_by": "recipes/ranker/train.py",
     "sources": [
         "ICSI Meeting Corpus (Janin et al. 2003; hot spots by Wrede and Shriberg 2003 and "
         "Shriberg et al. 2004; prosody by Gabriel Murray), CC BY 4.0",
@@ -76,21 +75,20 @@ def spliced_examples(folder: Path, seed: int) -> Iterator[Example]:
     for index, kind in enumerate(CONDITIONS):
         for fold, number in np.ndindex(len(PAIRS), 8):
             rng = np.random.default_rng([index, fold, number, seed])
-            episode = spliced(clips, PAIRS[fold][:: 1 - 2 * (number % 2)], kind, rng)
+            episode = acted_episode(clips, PAIRS[fold][:: 1 - 2 * (number % 2)], kind, rng)
             yield Example.of(kind, fold, episode)
             if kind in ("level-normalised", "disturbed"):
                 yield Example.of(f"{kind}, subdued", fold, subdued(episode))
 
 
 def calm_examples(folder: Path, use: str) -> Iterator[Example]:
-    reading = load_episode(folder / "reading.mp3", folder / "reading.srt", Settings())
+    reading = Episode.of(peakfinder.analyse(folder / "reading.mp3", folder / "reading.srt"))
     rng = np.random.default_rng(list(use.encode()))
     for number, passage in enumerate(passages(use) * 3):
         yield Example.of(CALM_WORDS, number % len(PAIRS), with_passage(reading, passage, rng))
 
 
 def training_examples(arguments: argparse.Namespace) -> list[Example]:
-    logging.getLogger("peakfinder").setLevel(logging.ERROR)  # each German episode has a note
     return [
         *meeting_examples(arguments.icsi),
         *spliced_examples(arguments.emodb, seed=0),
@@ -106,7 +104,7 @@ def fit(examples: Sequence[Example]) -> Additive:
         X = np.concatenate([each.X for each in own])
         y = np.concatenate([window_labels(each.grid, each.truth) for each in own])
         if kind not in MEETINGS:
-            # We know where these peaks are; a window that only grazes one teaches nothing.
+            # We know where these peaks are; a window that barely overlaps one teaches nothing.
             kept = ~y | np.concatenate([_centred(each) for each in own])
             X, y = X[kept], y[kept]
         weight = np.where(y, _PEAK_SHARE / y.sum(), (1 - _PEAK_SHARE) / (~y).sum())

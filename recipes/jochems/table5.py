@@ -1,15 +1,15 @@
 """Table 5 of Jochems et al. (2010), intensity peaks in SEMAINE, beside the paper's figures.
 
-python recipes/table5.py ROOT
+python -m recipes.jochems.table5 ROOT
 """
 
 from pathlib import Path
 
 import click
-import paper_tables
 
 import peakfinder
 from peakfinder.evaluation.experiments import PAPER_RANKERS
+from recipes.jochems import command
 
 PAPER = {  # P@3, which equals R@3
     ("naive-bayes", "acoustic"): 0.29,
@@ -22,9 +22,9 @@ PAPER = {  # P@3, which equals R@3
 }
 
 
-@click.command(cls=paper_tables.Recipe, help=__doc__)
-@paper_tables.root
-@paper_tables.lexicon
+@click.command(cls=command.Recipe, help=__doc__)
+@command.root
+@command.lexicon
 def main(root: Path | None, lexicon: str) -> None:
     found = peakfinder.evaluate("semaine", root, ranker=PAPER_RANKERS, lexicon=lexicon)
     rows = [["ranker", "features", "P@3", "95%", "paper"]]
@@ -33,7 +33,7 @@ def main(root: Path | None, lexicon: str) -> None:
         rows.append(
             [*key, f"{found[key].precision:.2f}", interval, f"{theirs:#.3g}".removesuffix("0")]
         )
-    paper_tables.show(f"Table 5. Lexicon: {lexicon}.", found, rows)
+    command.show(f"Table 5. Lexicon: {lexicon}.", found, rows)
 
 
 if __name__ == "__main__":

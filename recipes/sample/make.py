@@ -1,4 +1,4 @@
-"""Make the bundled synthetic interview: python recipes/sample.py peakfinder/sample
+"""Make the bundled synthetic interview: python -m recipes.sample.make peakfinder/sample
 
 Piper speaks each sentence of the script below, and Praat's overlap-add raises and widens the pitch
 of the heightened ones, which are also louder and a little faster. Piper draws its own noise, so

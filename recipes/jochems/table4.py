@@ -1,6 +1,6 @@
 """Table 4 of Jochems et al. (2010), narrative peaks in VideoCLEF, beside the paper's figures.
 
-    python recipes/table4.py ROOT --translations en_nl_translations.json
+    python -m recipes.jochems.table4 ROOT --translations en_nl_translations.json
 
 VideoCLEF is Dutch and Whissell's dictionary English. --translations, a JSON object from English
 words to Dutch ones, carries her ratings over. Without it, a corpus that is not English is rated
@@ -13,7 +13,6 @@ from tempfile import TemporaryDirectory
 
 import click
 import numpy as np
-import paper_tables
 
 import peakfinder
 from peakfinder.evaluation.corpora import open_corpus
@@ -22,6 +21,7 @@ from peakfinder.evaluation.experiments import PAPER_RANKERS
 from peakfinder.io.tables.writing import write_table
 from peakfinder.io.text import read_json
 from peakfinder.lexicon.choice import WHISSELL, load_lexicon
+from recipes.jochems import command
 
 PAPER = {  # P@3 and R@3
     ("naive-bayes", "acoustic"): (0.01, 0.09),
@@ -46,10 +46,10 @@ def write_translated(lexicon: str, translations: Path, path: Path) -> None:
     )
 
 
-@click.command(cls=paper_tables.Recipe, help=__doc__)
-@paper_tables.root
-@paper_tables.lexicon
-@click.option("--translations", type=paper_tables.FOLDER, metavar="FILE")
+@click.command(cls=command.Recipe, help=__doc__)
+@command.root
+@command.lexicon
+@click.option("--translations", type=command.FOLDER, metavar="FILE")
 @click.option("--agreement", type=int, help="Annotators that a true peak needs.  [default: 3]")
 def main(root: Path | None, lexicon: str, translations: Path | None, agreement: int | None) -> None:
     worded = (each.words for each in loaded(open_corpus("videoclef", root)) if each.words)
@@ -68,7 +68,7 @@ def main(root: Path | None, lexicon: str, translations: Path | None, agreement: 
     for key, (precision, recall) in PAPER.items():
         figures = found[key].precision, precision, found[key].recall, recall
         rows.append([*key, *(f"{each:.2f}" for each in figures)])
-    paper_tables.show(f"Table 4. Lexicon: {lexicon}.", found, rows)
+    command.show(f"Table 4. Lexicon: {lexicon}.", found, rows)
 
 
 if __name__ == "__main__":

@@ -1,28 +1,29 @@
 """Spliced episodes with known peaks, clean and degraded, for training and testing the ranker."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
 import numpy as np
-import ranker_sounds as sounds
 
-from peakfinder.analysis.pipeline import load_episode
-from peakfinder.analysis.speakers.ticks import tick_at
-from peakfinder.core import FRAMES_PER_CEPSTRUM, Episode, Span, Words, frame_at
-from peakfinder.evaluation.corpora.emodb import AROUSED, NEUTRAL, RATE, Clip
+from peakfinder.analysis.inputs import Inputs
+from peakfinder.analysis.pipeline import analyse_inputs
+from peakfinder.core import FRAMES_PER_STEP, Episode, Span, Words, frame_at, step_at
+from peakfinder.evaluation.corpora.emodb import AROUSED, NEUTRAL, Clip
+from peakfinder.evaluation.splicing import RATE, Piece, at_level, spliced
+from peakfinder.io.notes import Notes
 from peakfinder.lexicon import rate_words
-from peakfinder.settings import Settings
+from recipes.ranker import sounds
 
 CONDITIONS = ("as recorded", "level-normalised", "disturbed", "two named", "two unnamed")
-_LEVEL = 0.03
-_GAP = 14.0  # seconds of calm at least, so that each peak can have a window to itself
-_INTRUDERS = [(sounds.slam, 1), (sounds.music, 9), (sounds.cough, 2), (sounds.applause, 6)]
+_LEVEL_RMS = 0.03
+# Each with its longest length in seconds.
+_DISTURBANCES = [(sounds.slam, 1), (sounds.music, 9), (sounds.cough, 2), (sounds.applause, 6)]
 _samples = cache(Clip.samples)
 
 
-def spliced(
+def acted_episode(
     clips: Sequence[Clip],
     actors: tuple[str, str],
     condition: str,
@@ -35,51 +36,29 @@ def spliced(
     but "as recorded" set every clip to one level. Half of the episodes have a transcript.
     """
     second = rng.uniform(0.2, 0.5) if condition.startswith("two") else 0
-    gaps = _GAP + rng.uniform(50, 170) * rng.dirichlet(np.ones(4))
-    pieces, rows, truth, now = [], [], [], 0.0
 
-    def add(sound: np.ndarray) -> Span:
-        nonlocal now
-        pause = rng.normal(0, 1e-4, int(rng.uniform(0.1, 0.8) * RATE))
-        span, now = Span(now, now + len(sound) / RATE), now + (len(sound) + len(pause)) / RATE
-        pieces.extend([sound, pause])
-        return span
-
-    def take_turn(emotions: str, most: int) -> Span:
-        actor, spans = actors[rng.random() < second], []
+    def turn(emotions: str, most: int) -> Iterator[Piece]:
+        actor = actors[rng.random() < second]
         pool = [clip for clip in clips if clip.speaker == actor and clip.emotion in emotions]
         for index in rng.choice(len(pool), rng.integers(1, most + 1)):
-            sound, text = _samples(pool[index]), pool[index].text.split()
-            spans.append(
-                add(sound if condition == "as recorded" else sounds.at_level(sound, _LEVEL))
-            )
-            edges = np.linspace(*spans[-1], len(text) + 1)
-            name = actor if condition == "two named" else ""
-            rows.extend((*edges[n : n + 2], word, name, len(pieces)) for n, word in enumerate(text))
-        return Span(spans[0].start, spans[-1].end)
+            sound = _samples(pool[index])
+            sound = sound if condition == "as recorded" else at_level(sound, _LEVEL_RMS)
+            yield Piece(sound, pool[index].text, actor if condition == "two named" else "")
 
-    for number, gap in enumerate(gaps):
-        until = now + gap
-        while now < until:
-            take_turn(NEUTRAL, 4)
-            if condition == "disturbed" and rng.random() < 0.3:
-                make, longest = _INTRUDERS[rng.integers(len(_INTRUDERS))]
-                add(
-                    sounds.at_level(
-                        make(rng, longest * rng.uniform(0.4, 1)), _LEVEL * rng.uniform(1, 4)
-                    )
-                )
-        if number < peaks:
-            truth.append(take_turn(AROUSED, 3))
-    samples = np.concatenate(pieces, dtype=np.float32)
+    def calm_turn() -> Iterator[Piece]:
+        yield from turn(NEUTRAL, 4)
+        if condition == "disturbed" and rng.random() < 0.3:
+            make, longest = _DISTURBANCES[rng.integers(len(_DISTURBANCES))]
+            sound = make(rng, longest * rng.uniform(0.4, 1))
+            yield Piece(at_level(sound, _LEVEL_RMS * rng.uniform(1, 4)))
+
+    aroused = [turn(AROUSED, 3) for _ in range(peaks)]
+    made = spliced(calm_turn, aroused, rng, seconds=rng.uniform(106, 226), language="de")
     if condition == "disturbed":
-        disturb(samples, rng)
-    episode = load_episode(samples, None, Settings(), sample_rate=RATE)
-    if condition == "two named" or rng.random() < 0.5:
-        episode = replace(
-            episode, words=rate_words(Words.of(*zip(*rows, strict=True), language="de"))
-        )
-    return replace(episode, id=f"{condition} {'+'.join(actors)}", truth=tuple(truth))
+        disturb(made.samples, rng)
+    words = made.words if condition == "two named" or rng.random() < 0.5 else None
+    analysis = analyse_inputs(Inputs(made.samples, words, sample_rate=RATE, notes=Notes(log=False)))
+    return replace(Episode.of(analysis, made.truth), id=f"{condition} {'+'.join(actors)}")
 
 
 def disturb(samples: np.ndarray, rng: np.random.Generator) -> None:
@@ -91,7 +70,7 @@ def disturb(samples: np.ndarray, rng: np.random.Generator) -> None:
         ]
 
     for part in (stretch(0.4, 0.9) for _ in range(3)):
-        part += sounds.at_level(sounds.slam(rng, 1), _LEVEL * rng.uniform(2, 6))[: len(part)]
+        part += at_level(sounds.slam(rng, 1), _LEVEL_RMS * rng.uniform(2, 6))[: len(part)]
     part = stretch(10, 80)
     part[:] = sounds.other_microphone(rng, part)
     for part in (stretch(6, 20), stretch(20, 120)):
@@ -102,18 +81,18 @@ def subdued(episode: Episode) -> Episode:
     """One voice's peaks at half their rise in pitch and spectrum: actors overdo it, most do not."""
     (track,) = episode.contours
     pitch, cepstra = track.pitch_hz.copy(), track.cepstra.copy()
-    voiced = np.isfinite(pitch[FRAMES_PER_CEPSTRUM // 2 :: FRAMES_PER_CEPSTRUM])
+    voiced = np.isfinite(pitch[FRAMES_PER_STEP // 2 :: FRAMES_PER_STEP])
     usual_hz, usual = np.nanmedian(pitch), np.median(cepstra[np.flatnonzero(voiced)], axis=0)
     for peak in episode.truth:
-        frames, ticks = slice(*frame_at(peak)), slice(*tick_at(peak))
+        frames, steps = slice(*frame_at(peak)), slice(*step_at(peak))
         pitch[frames] *= np.sqrt(usual_hz / np.nanmedian(pitch[frames]))
-        cepstra[ticks] += (usual - np.median(cepstra[ticks][voiced[ticks]], axis=0)) / 2
+        cepstra[steps] += (usual - np.median(cepstra[steps][voiced[steps]], axis=0)) / 2
     return replace(episode, contours=(replace(track, pitch_hz=pitch, cepstra=cepstra),))
 
 
 def passages(use: str) -> list[str]:
     """Passages of grief, fury and joy, written by a language model, to "train" or to "test" on."""
-    table = Path(__file__).with_name("ranker_passages.tsv").read_text(encoding="utf-8")
+    table = Path(__file__).with_name("passages.tsv").read_text(encoding="utf-8")
     return [line.split("\t")[2] for line in table.splitlines() if line.startswith(f"{use}\t")]
 
 

@@ -6,15 +6,11 @@ Each maker takes a random generator and a length in seconds, and gives mono samp
 import numpy as np
 from scipy import signal
 
-from peakfinder.evaluation.corpora.emodb import RATE
+from peakfinder.evaluation.splicing import RATE, at_level
 
 
 def rms(sound: np.ndarray) -> float:
     return float(np.sqrt(np.mean(np.square(sound)))) + 1e-9
-
-
-def at_level(sound: np.ndarray, level: float) -> np.ndarray:
-    return (sound * (level / rms(sound))).astype(np.float32)
 
 
 def _clock(seconds: float) -> np.ndarray:

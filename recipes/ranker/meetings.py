@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from peakfinder.analysis.mix import mixed
+from peakfinder.analysis.speakers.turns import with_turns
 from peakfinder.core import Episode
 from peakfinder.core.series import groups
 
@@ -38,4 +39,5 @@ def flattened(meeting: Episode) -> Episode:
         for each in meeting.contours
         if np.isfinite(each.pitch_hz).any()
     ]
-    return replace(meeting, contours=(replace(mixed(voices), speaker=""),), words=kept)
+    flat = replace(meeting, contours=(replace(mixed(voices), speaker=""),), words=kept)
+    return Episode.of(with_turns(flat), meeting.truth, meeting.groups)

@@ -1,0 +1,48 @@
+"""One entry of the table of features."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from peakfinder.core import Table
+
+if TYPE_CHECKING:
+    from peakfinder.features.moments import Moment
+
+VOICE, WORDS = "voice", "words"  # the inputs: the audio and the transcript
+
+
+class Observation(NamedTuple):
+    """What a reason is worded from: a peak's moment, and one feature's value in it."""
+
+    moment: "Moment"
+    value: float
+    usual: float  # the feature's value in the recording's median window
+    unit: str
+
+
+Reason = Callable[[Observation], str | None]  # None where the moment shows nothing to quote
+
+
+@dataclass(frozen=True)
+class Feature:
+    """A column with a value per window. Features that share a `reason` are explained together."""
+
+    name: str
+    inputs: tuple[str, ...]  # VOICE, WORDS or both
+    function: Callable[..., np.ndarray]  # takes the measures of each input, in that order
+    unit: str
+    reason: Reason
+    scale: float | None = None  # of a cue: the departure, in its unit, that counts as 1
+
+
+def computed(features: Iterable[Feature], measures: Mapping[str, object], rows: int) -> Table:
+    """Each feature's column, from the `measures` of each input. NaN where an input is None."""
+    table = {}
+    for feature in features:
+        arguments = [measures[name] for name in feature.inputs]
+        known = all(each is not None for each in arguments)
+        table[feature.name] = feature.function(*arguments) if known else np.full(rows, np.nan)
+    return table

@@ -1,0 +1,72 @@
+"""What is said in one window, by whom, and how: the facts that a peak and its reasons quote."""
+
+from dataclasses import dataclass
+from typing import Self, TypeVar
+
+import numpy as np
+
+from peakfinder.core import Span, rows_from, step_at
+from peakfinder.core.series import numbered
+from peakfinder.core.spans import SpanStatistics
+from peakfinder.core.words import joined
+from peakfinder.features.delivery import Delivery
+from peakfinder.features.wording import Wording
+
+Measures = TypeVar("Measures", Delivery, Wording)
+# Set by hand: what counts towards being a peak's speaker, beside a plain word's 1 ...
+_EMOTIVE_WORD_WEIGHT, _EXCLAMATION_WEIGHT = 10, 5
+_PLAIN_STEP_WEIGHT = 0.3  # ... and beside 1 for each semitone by which a step is raised
+
+
+@dataclass(frozen=True, eq=False)
+class Moment:
+    """One window's rows of the measures; None where it has no voiced speech, or no words."""
+
+    delivery: Delivery | None
+    wording: Wording | None
+    speakers: list[str]  # the names behind `delivery.speaker`
+
+    def within(self, span: Span) -> Self:
+        """The part of this moment that lies in the span."""
+        steps = np.searchsorted(self.delivery.step, step_at(span)) if self.delivery else (0, 0)
+        words = rows_from(self.wording.time, span) if self.wording else (0, 0)
+        return type(self)(_rows(self.delivery, *steps), _rows(self.wording, *words), self.speakers)
+
+    @property
+    def text(self) -> str:
+        """The words, with each utterance kept whole where people talk at once."""
+        if not self.wording:
+            return ""
+        words = self.wording.words
+        words = words[np.lexsort((words.utterance, words.start))]
+        return joined(words.text[np.argsort(numbered(words.utterance)[1], kind="stable")])
+
+    def raised_speaker(self) -> int:
+        """The speaker whose voice is raised most or, where none is, who is heard most."""
+        assert self.delivery
+        raised = _PLAIN_STEP_WEIGHT + np.maximum(self.delivery.phrase_pitch, 0)
+        return int(np.bincount(self.delivery.speaker, self.delivery.weight * raised).argmax())
+
+    def speaker(self, by_voice: bool) -> str | None:
+        """Whose voice made the peak or, where the words did, who says them."""
+        said = ""
+        if wording := self.wording:
+            names, numbers = numbered(wording.words.speaker)
+            extra = _EMOTIVE_WORD_WEIGHT * wording.emotive + _EXCLAMATION_WEIGHT * wording.exclaims
+            said = names[np.bincount(numbers, 1 + extra).argmax()]
+        heard = self.speakers[self.raised_speaker()] if self.delivery else ""
+        return ((heard or said) if by_voice else (said or heard)) or None
+
+
+def loud_endings(wording: Wording, delivery: Delivery) -> np.ndarray:
+    """For each word that ends a sentence, its loudness above half a deviation below the usual."""
+    middle = step_at(wording.time)
+    near = SpanStatistics.of_rows(*np.searchsorted(delivery.step, [middle - 1, middle + 2]))
+    loudness = near.sum(delivery.weight * delivery.loudness) / (near.sum(delivery.weight) + 0.1)
+    return wording.ends_sentence * np.maximum(loudness + 0.5, 0)
+
+
+def _rows(record: Measures | None, first: int, stop: int) -> Measures | None:
+    if record is None or first == stop:
+        return None
+    return type(record)(*(column[first:stop] for column in vars(record).values()))
