@@ -4,7 +4,10 @@ import json
 import re
 import unicodedata
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
+from contextlib import suppress
 from typing import Any
+
+import orjson
 
 from peakfinder.core.limits import MAX_TEXT_BYTES
 from peakfinder.errors import mistake
@@ -97,6 +100,9 @@ def read_text(path: PathLike, *, notes: Notes | None = None) -> str:
 
 def parse_json(text: str, path: PathLike, first_line: int = 1) -> Any:
     """The value of JSON text that starts on `first_line` of a file."""
+    # orjson is twice as fast, but refuses the NaN and the raw line breaks that programs write.
+    with suppress(orjson.JSONDecodeError):
+        return orjson.loads(text)
     try:
         return json.loads(text, strict=False)
     except json.JSONDecodeError as error:

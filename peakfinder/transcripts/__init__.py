@@ -4,13 +4,14 @@ A reader is a module in formats/ with `read(source)`. It only finds the pieces o
 and their speakers; what counts as a word, and where each word lies, is decided once for all.
 """
 
-import gc
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from codecs import BOM_UTF8
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 from typing import NamedTuple
 
 from peakfinder.core import Seconds, Words
@@ -26,25 +27,26 @@ __all__ = ["TRANSCRIPT_SUFFIXES", "Untimed", "read_transcript"]
 
 
 class Format(NamedTuple):
-    reader: str  # a module of this package, imported when it is needed
+    reader: str  # a module of formats/, imported when it is needed
     suffixes: str
     signature: str = ""  # a pattern that the start of such a file holds, whatever its name
 
 
-# The first signature that fits chooses the reader. For files that fit none, see `_cues`.
+# The first signature that fits chooses the reader. For files that fit none, see `_parse_text`.
 FORMATS = (
     Format("services", ".json .jsonl", r'\A\s*(?:\{\s*["}]|\[\s*(?:[{\]]|\[\s*[\[\d"]))'),
     Format("praat", ".textgrid", r'\A\s*(?:File type *= *"ooTextFile|"Praat chronological)'),
     Format("elan", ".eaf", r"(?s)\A\s*(?:<[?!].*)?<ANNOTATION_DOCUMENT"),
+    Format("noscribe", ".html .htm", r"""(?is)\A\s*<.*?<a\s[^<>]*?["'=#]ts_\d+_\d"""),
     Format("talkbank", ".cha", r"(?m)^@(?:UTF8|Begin *$|Participants:)"),
     Format(
         "captions",
         ".srt .vtt .sbv",
         r"(?m)\A\s*WEBVTT|^\d+:\d\d:\d\d\.\d+,\d+:\d\d:\d\d\.\d+ *$"
-        r"|^[ \t]*+\d++:[\d:.,]++ *--> *[\d:.,]++(?: +\w+:\S+)*+[ \t]*$",
+        r"|^[ \t]*+\d[\d:.,]*+[ \t]*-->[ \t]*[\d:.,]++(?: +\w+:\S+)*+[ \t]*$",
     ),
     Format("nist", ".ctm .stm"),
-    Format("tabular", ".csv .tsv .tab"),
+    Format("tabular", ".csv .tsv .tab .xlsx .xls .ods"),
     Format(
         "plain_text",
         ".txt .text .md .lab .aud .lrc .docx",
@@ -54,10 +56,12 @@ FORMATS = (
 TRANSCRIPT_SUFFIXES = frozenset(suffix for each in FORMATS for suffix in each.suffixes.split())
 
 _SIGNATURE_CHARS = 20_000
+_MARKUP_READERS = ("captions", "elan", "noscribe")  # these resolve entities themselves
+_OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 _OTHER_DOCUMENTS = {  # which would otherwise pass for plain text
     b"%PDF-": "a PDF",
     b"{\\rtf": "rich text (RTF)",
-    b"\xd0\xcf\x11\xe0": "an old or encrypted Office file",
+    _OLD_OFFICE: "an old or encrypted Office file",
     b"[Script Info]": "ASS subtitles",
 }
 
@@ -75,53 +79,59 @@ def read_transcript(
 
     `tier` names tiers of a TextGrid, an ELAN file or a table, separated by commas. `offset` is
     added to every time. `duration` is the audio's: it closes a last turn that has no end, and
-    shows whether captions that start at 01:00:00 count from there.
+    shows whether captions that start at 01:00:00 count from there. `media` has the recording's
+    paths, which choose the time origin where an ELAN file links several.
     """
-    notes = notes or Notes()
-    with _without_collection():
-        cues = _any_cues(TranscriptFile(path, "", tier, media, notes))
-        if tier is not None and not cues.tiered:
-            notes.add(f"{path} has no tiers, so --tier changes nothing.")
-        return place_words(cues, path, offset=offset, duration=duration, notes=notes)
+    notes = Notes() if notes is None else notes
+    cues = _parse_file(TranscriptFile(path, "", tier, media, notes))
+    if tier is not None and not cues.tiered:
+        notes.add(f"{path} has no tiers, so --tier changes nothing.")
+    return place_words(cues, path, offset=offset, duration=duration, notes=notes)
 
 
-@contextmanager
-def _without_collection() -> Iterator[None]:
-    """Reading makes many objects and no cycles; looking for cycles would take a third of it."""
-    collecting = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if collecting:
-            gc.enable()
-
-
-def _any_cues(source: TranscriptFile) -> ParsedTranscript:
+def _parse_file(source: TranscriptFile) -> ParsedTranscript:
+    """Read the binary formats, and turn the others into text."""
     path = source.path
     data = read_bytes(path)
+    if data.startswith((b"PK\x03\x04", _OLD_OFFICE)):
+        from peakfinder.io.tables.workbooks import is_workbook
+
+        if is_workbook(data):
+            return _parse_workbook(data, source)
     if data.startswith(b"PK\x03\x04"):
-        from peakfinder.transcripts.formats.docx import document_text
-
-        return _cues(source, document_text(data, path))
+        return _parse_text(source, _reader("docx").document_text(data, path))
     if data.startswith(b"ooBinaryFile"):
-        from peakfinder.transcripts.formats.praat import read_binary
-
-        return read_binary(data, source)
+        return _reader("praat").read_binary(data, source)
     for start, kind in _OTHER_DOCUMENTS.items():
-        if data.startswith(start, 3 * data.startswith(b"\xef\xbb\xbf")):
+        if data.startswith((start, BOM_UTF8 + start)):
             raise mistake(path, None, f"this is {kind}. Save it as SRT, .docx or plain text.")
-    return _cues(source, decode(data, path, notes=source.notes))
+    if b'"transcription": [' in data[:_SIGNATURE_CHARS]:
+        data = _reader("services.whisper_cpp").join_split_characters(data)
+    return _parse_text(source, decode(data, path, notes=source.notes))
 
 
-def _cues(source: TranscriptFile, text: str) -> ParsedTranscript:
+def _parse_workbook(data: bytes, source: TranscriptFile) -> ParsedTranscript:
+    from peakfinder.io.tables.workbooks import workbook_text
+
+    def is_table(text: str) -> bool:
+        return _reader("tabular").recognises(replace(source, text=text))
+
+    text = workbook_text(data, source.path, is_table, source.notes)
+    return _reader("tabular").read(replace(source, text=text))
+
+
+def _reader(name: str) -> ModuleType:
+    return import_module(f"{__name__}.formats.{name}")
+
+
+def _parse_text(source: TranscriptFile, text: str) -> ParsedTranscript:
+    """Choose a reader by a signature, else by trying those that have none, else by the suffix."""
     # Text copied from a terminal or a web page brings colours and no-break spaces along.
     source = replace(source, text=re.sub(r"\x1b\[[\d;]{0,12}m", "", text).replace("\xa0", " "))
 
-    def read(reader: str) -> ParsedTranscript:
-        found = import_module(f"{__name__}.formats.{reader}").read(source)
-        # Captions and XML have their entities resolved already.
-        if reader not in ("captions", "elan") and re.search(ENTITY, text):
+    def read(name: str) -> ParsedTranscript:
+        found = _reader(name).read(source)
+        if name not in _MARKUP_READERS and re.search(ENTITY, text):
             return replace(found, cues=unescaped(found.cues))
         return found
 
@@ -131,12 +141,12 @@ def _cues(source: TranscriptFile, text: str) -> ParsedTranscript:
             return read(each.reader)
     suffix = Path(source.path).suffix.lower()
     named = next((each.reader for each in FORMATS if suffix in each.suffixes.split()), "plain_text")
-    for reader in ("nist", "tabular"):
-        if import_module(f"{__name__}.formats.{reader}").recognises(source):
-            return read(reader)
+    for name in ("nist", "tabular"):
+        if _reader(name).recognises(source):
+            return read(name)
     if named != "plain_text":
         with suppress(InputError):
             if (cues := read("plain_text")).timed:
                 return cues
-    # Anything passes for untimed text, so the reader that the name promises says what is wrong.
+    # Any text passes for untimed text, so let the reader for the suffix say what is wrong.
     return read(named)

@@ -1,5 +1,6 @@
 """The records of reading: a file, the cues found in it, and the words that they become."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import repeat
@@ -58,6 +59,11 @@ def cues_of(*columns: Iterable[object]) -> list[Cue]:
     """Cues from a column for each of their first fields; far quicker than one at a time."""
     defaults = map(repeat, Cue()[len(columns) :])
     return list(map(tuple.__new__, repeat(Cue), zip(*columns, *defaults, strict=False)))
+
+
+def event_tag(description: str) -> str:
+    """A sound or other event as a tag in a cue's text, where it never counts as words."""
+    return "<" + "-".join(re.findall(r"[^\W_]+", description))[:60] + ">"
 
 
 @dataclass(frozen=True)

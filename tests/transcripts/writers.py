@@ -5,8 +5,11 @@ import io
 import json
 import struct
 import zipfile
+from datetime import timedelta
 from typing import NamedTuple
 from xml.sax.saxutils import escape
+
+import openpyxl
 
 
 class Word(NamedTuple):
@@ -160,6 +163,66 @@ def rev(turns):
     return json.dumps({"monologues": monologues})
 
 
+def google(turns):
+    def words(labelled):
+        return [
+            {"startTime": f"{w.start}s", "endTime": f"{w.end}s", "word": w.text}
+            | ({"speakerLabel": name} if labelled else {})
+            for name, w in spoken(turns)
+        ]
+
+    return json.dumps({"results": [{"alternatives": [{"words": words(x)}]} for x in (0, 1)]})
+
+
+def azure(turns):
+    def ticks(each):
+        start, end = ms(each.start) * 10_000, ms(each.end) * 10_000
+        return {"offsetInTicks": start, "durationInTicks": end - start}
+
+    def best(t):
+        words = [ticks(w) | {"displayText": w.text} for w in t.words]
+        return {"display": t.text, "displayWords": words}
+
+    phrases = [ticks(t) | {"channel": 0, "speaker": t.speaker, "nBest": [best(t)]} for t in turns]
+    return json.dumps({"recognizedPhrases": phrases})
+
+
+def speechmatics(turns):
+    results = [
+        {"type": "word", "start_time": w.start, "end_time": w.end}
+        | {"alternatives": [{"content": w.text, "language": "en", "speaker": name}]}
+        for name, w in spoken(turns)
+    ]
+    return json.dumps({"format": "2.9", "results": results})
+
+
+def watson(turns):
+    results = [
+        {"final": True, "alternatives": [{"timestamps": [[w.text, *w[:2]] for w in t.words]}]}
+        for t in turns
+    ]
+    labels = [{"from": w.start, "to": w.end, "speaker": name} for name, w in spoken(turns)]
+    return json.dumps({"result_index": 0, "results": results, "speaker_labels": labels})
+
+
+def noscribe(turns):
+    paragraphs = (
+        f'<p><a name="ts_{ms(t.start)}_{ms(t.end)}_{t.speaker}" >{t.speaker}: '
+        f"<span>[{clock(t.start)[:-4]}]</span> {escape(t.text)}</a></p>\n"
+        for t in turns
+    )
+    return f"<html><body><p>talk</p>{''.join(paragraphs)}</body></html>"
+
+
+def xlsx(turns):
+    book = openpyxl.Workbook()
+    book.active.append(["Start", "End", "Speaker", "Text"])
+    for t in turns:
+        book.active.append([timedelta(0, t.start), timedelta(0, t.end), t.speaker, t.text])
+    book.save(file := io.BytesIO())
+    return file.getvalue()
+
+
 def podcast(turns):
     segments = [
         {"speaker": name, "startTime": w.start, "endTime": w.end, "body": w.text}
@@ -299,6 +362,16 @@ WRITERS = {
     "assemblyai.json": assemblyai,
     "aws.json": aws,
     "rev.json": rev,
+    "google.json": google,
+    "azure.json": azure,
+    "speechmatics.json": speechmatics,
+    "watson.json": watson,
+    "noscribe.html": noscribe,
+    "excel.xlsx": xlsx,
+    "seconds.vtt": lambda turns: (
+        "WEBVTT\n\n"
+        + each_turn(lambda t: f"{t.start} --> {t.end}\n<v {t.speaker}>{t.text}\n")(turns)
+    ),
     "podcast.json": podcast,
     "mfa.json": lambda turns: json.dumps(
         {"tiers": {name: {"type": "interval", "entries": w} for name, w in aligned(turns).items()}}

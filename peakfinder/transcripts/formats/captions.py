@@ -8,11 +8,18 @@ from operator import itemgetter
 
 from peakfinder.io.times import parse_times
 from peakfinder.transcripts.cues import Cue, ParsedTranscript, TranscriptFile, cues_of
-from peakfinder.transcripts.formats.speaker_labels import is_name, name_speakers
+from peakfinder.transcripts.formats.speaker_labels import is_name, name_speakers, split_cue
 from peakfinder.transcripts.tokens import glued, unescaped
 
-_TIME = r"-?\d{1,4}+:\d[\d:.,]{0,20}+"
-_TIMING = rf"\n[ \t\ufeff]*+({_TIME}) *+(?:-{{1,3}}|[–—]) ?> *+({_TIME})(?![^ \t\n])[^\n]*+"
+_CLOCK = r"-?\d{1,4}+:\d[\d:.,]{0,20}+"
+_SECONDS = r"\d{1,9}+(?:[.,]\d{1,20}+)?+"
+_ARROW = r"(?:-{1,3}|[–—]) ?>"
+# Bare seconds need the full arrow, since a caption may say "1 -> 2".
+_TIMING = (
+    rf"\n[ \t\ufeff]*+({_CLOCK}|{_SECONDS}(?=[ \t]*+-->))[ \t]*+{_ARROW}[ \t]*+"
+    rf"({_CLOCK}|{_SECONDS})(?![^ \t\n])[^\n]*+"
+)
+_COMMENT = r"\n\nNOTE(?![^ \t\n])[^\n]*+(?:\n(?![^\n]*-->)[^\n]++)*+"  # WebVTT's
 _SBV_TIMING = r"\n(\d++:\d\d:\d\d\.\d++),(\d++:\d\d:\d\d\.\d++) *+(?![^\n])"
 _BROKEN_TIMING = r"\n[ \t]*+(?:\d[^\n>]{0,30}-->|[^\n]{0,30}--> *\d+:|\d+:\d\d:\d\d[.,]\d+ +[-\d])"
 # What stands where a cue's times should: after its number, or an arrow after a blank line.
@@ -20,8 +27,8 @@ _MISSING_TIMING = r"\n\n(?:\d++ *+\n(?=.)|(?!NOTE)[^\n]{0,40}-->)"
 _TAG = r"(?i)</?(?:[biusc]|font|lang|span|ruby|em|strong)(?:[. ][^<>\0]{0,200}+)?>"
 _VOICE = re.compile(r"<v(?:\.[^\s<>]{0,99}+)?(?:[ \t]((?:[^<>]|<[^<>]{0,99}+>){0,200}+))?>|</v>")
 _HIGHLIGHT = r"<(?:/?u|font [^<>\0]{0,99}+|/font)>"
-_STAMP = "\x01"  # on both sides of a time inside a cue's text, once the markup is gone
-_LONGEST_WORD = 2.0  # seconds; a cue that stays longer than this after its last word has paused
+_STAMP = "\x01"  # put on both sides of a time inside a cue's text, once the markup is gone
+_LONGEST_WORD_S = 2.0  # a longer time to the next inline stamp includes a pause; set by hand
 
 
 def read(source: TranscriptFile) -> ParsedTranscript:
@@ -36,25 +43,28 @@ def read(source: TranscriptFile) -> ParsedTranscript:
     if cues and re.search(r"[<{\\]", text):
         cues = _without_markup(cues)
     if "<v" in text:
-        cues = [part for cue in cues for part in _voices(cue)]
+        cues = [part for cue in cues for part in _split_voices(cue)]
     if "&" in text:
         cues = unescaped(cues)
     if "X-TIMESTAMP-MAP" in text[:200]:  # a stream repeats the cues that span two of its segments
         cues = list({cue[:4]: cue for cue in cues}.values())
-    cues = _unrolled(cues, automatic="Kind: captions" in text[:200])
+    cues = _without_rolled_lines(cues, automatic="Kind: captions" in text[:200])
     if "-->" in text and not re.match(r"\s*(?:WEBVTT|\d+\s*\n)", text):
-        cues = _names_above(cues)
+        cues = _speakers_from_first_lines(cues)
     cues = name_speakers(cues)
     if any(_STAMP in cue.text for cue in cues):
-        cues = glued(_pieces(cues))
+        cues = glued(_split_at_stamps(cues))
     language = re.search(r"(?m)^Language: *(\S+)", text[:500].partition("-->")[0])
-    return ParsedTranscript(cues, language and language[1], timecode=True)
+    unitless = re.search(r"-->[ \t]*+\d++[:.,]", text) is None and "-->" in text
+    return ParsedTranscript(cues, language and language[1], unitless=unitless, timecode=True)
 
 
 def _cues(source: TranscriptFile) -> list[Cue]:
     text = "\n" + source.text
     if ".-" in text[:2000]:  # how Teams once wrote a time before the recording's start
         text = re.sub(r"\b0:0:-?\d+\.-\d+", "0:0:0.0", text)
+    if text.lstrip().startswith("WEBVTT"):
+        text = re.sub(_COMMENT, lambda match: "\n" * match[0].count("\n"), text)
     fields = re.split(_TIMING if re.search(_TIMING, text) else _SBV_TIMING, text)
     head, *bodies = fields[::3]
     lines = list(accumulate(body.count("\n") + 1 for body in fields[::3]))
@@ -70,8 +80,8 @@ def _cues(source: TranscriptFile) -> list[Cue]:
     if None in start or None in end:
         row = next(row for row, times in enumerate(zip(start, end, strict=True)) if None in times)
         raise _bad_timing(source, lines[row])
-    texts = [_payload(body, webvtt, numbered) for body in bodies[:-1]]
-    texts += [_payload(body + "\n\n0", webvtt, numbered) for body in bodies[-1:]]
+    texts = [_cue_text(body, webvtt, numbered) for body in bodies[:-1]]
+    texts += [_cue_text(body + "\n\n0", webvtt, numbered) for body in bodies[-1:]]
     return cues_of(start, end, texts, repeat(""), lines)
 
 
@@ -94,8 +104,9 @@ def _seconds(stamps: list[str], sample: list[str]) -> list[float | None]:
     return times
 
 
-def _payload(body: str, webvtt: bool, numbered: bool) -> str:
+def _cue_text(body: str, webvtt: bool, numbered: bool) -> str:
     """A cue's text, from what lies between its times and the next cue's."""
+    # The usual case: the text, a blank line, and at most the next cue's identifier.
     text, blank, rest = (body + "\n").partition("\n\n")
     if (
         blank
@@ -106,13 +117,13 @@ def _payload(body: str, webvtt: bool, numbered: bool) -> str:
         return text.strip()
     lines = body.split("\n")[1:]
     _drop_identifier(lines, webvtt, numbered)
-    kept, comment, apart = [], False, False
+    kept, comment, after_blank = [], False, False
     for line in map(str.strip, lines):
-        if line and apart and webvtt:
+        if line and after_blank and webvtt:
             comment = re.match(r"\ufeff?(?:NOTE|STYLE|REGION|WEBVTT)(?:\s|$)", line) is not None
         if line and not comment:
             kept.append(line)
-        apart = not line
+        after_blank = not line
     return "\n".join(kept)
 
 
@@ -123,21 +134,24 @@ def _drop_identifier(body: list[str], webvtt: bool, numbered: bool) -> None:
         last -= 1
     if last < 0:
         return
-    adjoins = last == len(body) - 1
-    apart = last > 0 and not body[last - 1].strip()
+    touches_timing = last == len(body) - 1
+    after_blank = last > 0 and not body[last - 1].strip()
     if body[last].strip(" \t\ufeff").isdigit():
         # Some files have no blank lines between cues, and some have one after every line.
-        is_identifier = (adjoins and (apart or numbered)) or (numbered and apart and last > 1)
+        is_identifier = (touches_timing and (after_blank or numbered)) or (
+            numbered and after_blank and last > 1
+        )
     else:
         # YouTube starts a cue with a line of one space.
-        is_identifier = adjoins and apart and (webvtt or " " not in body[last].strip())
+        is_identifier = touches_timing and after_blank and (webvtt or " " not in body[last].strip())
         is_identifier = is_identifier and (last > 1 or not body[0])
     if is_identifier:
         del body[last:]
 
 
 def _without_highlights(cues: list[Cue]) -> list[Cue]:
-    """Whisper's --highlight_words repeats a line once for each word. Keep it once, with times."""
+    """Merge the cues of Whisper's --highlight_words, one a word, into lines with inline times."""
+    # All cues are searched as one string, in which "\2" stands on both sides of a highlight.
     marked = re.sub(_HIGHLIGHT, "\2", "\0".join([cue.text for cue in cues]))
     rows = zip(marked.replace("\2", "").split("\0"), marked.split("\0"), cues, strict=False)
     merged: list[Cue] = []
@@ -172,31 +186,22 @@ def _without_markup(cues: list[Cue]) -> list[Cue]:
     return cues_of(start, end, map(str.strip, text.split("\0")), speakers, lines)
 
 
-def _voices(cue: Cue) -> list[Cue]:
+def _split_voices(cue: Cue) -> list[Cue]:
     """A cue's parts by their <v Name> tags. They share its time."""
     if "<v" not in cue.text:
         return [cue]
     fields = ["", *_VOICE.split(cue.text)]
-    parts = [pair for pair in zip(fields[::2], fields[1::2], strict=True) if pair[1].strip()]
-    return [
-        Cue(
-            nan if row else cue.start,
-            cue.end if row == len(parts) - 1 else nan,
-            text,
-            name or "",
-            cue.line,
-        )
-        for row, (name, text) in enumerate(parts)
-    ]
+    pairs = zip(fields[::2], fields[1::2], strict=True)
+    return split_cue(cue, [(name or "", text) for name, text in pairs if text.strip()])
 
 
-def _unrolled(cues: list[Cue], automatic: bool) -> list[Cue]:
+def _without_rolled_lines(cues: list[Cue], automatic: bool) -> list[Cue]:
     """Where captions roll up, keep only the lines that are new in each cue."""
     if not any("\n" in cue.text for cue in cues):
         return cues
     bare = ("".join(cue.text.split(_STAMP)[::2]) for cue in cues)
     shown = [list(map(str.strip, text.split("\n"))) for text in bare]
-    fresh, rolls = cues[:1], 0
+    trimmed, rolls = cues[:1], 0
     for (before, above), (cue, lines) in pairwise(zip(cues, shown, strict=True)):
         repeated = 0
         if lines[0] and lines[0] in above and _STAMP not in cue.text.partition("\n")[0]:
@@ -207,20 +212,21 @@ def _unrolled(cues: list[Cue], automatic: bool) -> list[Cue]:
             if not repeated and above[-len(lines) :] == lines and cue.start - before.end < 0.1:
                 repeated = len(lines)
                 rolls += cue.end - cue.start < 0.05
-        fresh.append(
+        trimmed.append(
             cue._replace(text="\n".join(cue.text.split("\n")[repeated:])) if repeated else cue
         )
     enough = 1 if automatic and any(_STAMP in cue.text for cue in cues) else max(len(cues) / 4, 1)
-    return fresh if rolls >= enough else cues
+    return trimmed if rolls >= enough else cues
 
 
-def _names_above(cues: list[Cue]) -> list[Cue]:
-    """Teams' Word files give the speaker a line of its own."""
+def _speakers_from_first_lines(cues: list[Cue]) -> list[Cue]:
+    """Take the speakers from the cues' first lines, where Teams' Word files put them."""
     parts = [cue.text.partition("\n") for cue in cues]
     heads = Counter(head for head, _, rest in parts if rest)
-    sure = sum(n for head, n in heads.items() if head[-1:] not in ".,:" and is_name(head))
+    plausible = sum(n for head, n in heads.items() if head[-1:] not in ".,:" and is_name(head))
+    # A few first lines that recur throughout are names, whatever they look like.
     few = len(heads) < 10 and heads.total() == len(cues) > 5 * len(heads)
-    if heads.total() < 0.6 * len(cues) or not (few or sure >= len(cues) / 2):
+    if heads.total() < 0.6 * len(cues) or not (few or plausible >= len(cues) / 2):
         return cues
     names = {head for head in heads if head[-1:] != ":" and len(head.split()) <= 10}
     return [
@@ -229,7 +235,7 @@ def _names_above(cues: list[Cue]) -> list[Cue]:
     ]
 
 
-def _pieces(cues: list[Cue]) -> list[Cue]:
+def _split_at_stamps(cues: list[Cue]) -> list[Cue]:
     """The words at the times inside their cues. Each lasts until the next, or until a pause."""
     split = [cue.text.split(_STAMP) for cue in cues]
     stamps = parse_times([stamp for fields in split for stamp in fields[1::2]])
@@ -240,8 +246,8 @@ def _pieces(cues: list[Cue]) -> list[Cue]:
         continues = False
         for first, last, piece in zip([start, *inner], [*inner, end], fields[::2], strict=False):
             if piece:
-                if not 0 <= last - first <= _LONGEST_WORD and inner:
-                    last = last if 0 < last - first <= _LONGEST_WORD * len(piece.split()) else nan
+                if not 0 <= last - first <= _LONGEST_WORD_S and inner:
+                    last = last if 0 < last - first <= _LONGEST_WORD_S * len(piece.split()) else nan
                 pieces.append((first, last, piece, speaker, line, continues))
                 continues = True
     return cues_of(*zip(*pieces, strict=True)) if pieces else []

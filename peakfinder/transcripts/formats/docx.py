@@ -1,7 +1,5 @@
 """Word documents as plain text, which is then read like any other."""
 
-from xml.etree.ElementTree import Element
-
 from peakfinder.errors import mistake
 from peakfinder.io.files import PathLike
 from peakfinder.io.text import decode
@@ -16,21 +14,33 @@ _UNREAD = frozenset(("pPr", "rPr", "del", "moveFrom", "drawing", "pict", "Altern
 def document_text(data: bytes, path: PathLike) -> str:
     """A line for each paragraph, and for each row of a table, whose cells have tabs between."""
     pieces: list[str] = []
-    pending: list[tuple[Element, bool] | str] = [(parse_xml(_main_part(data, path), path), False)]
-    while pending:
-        if isinstance(item := pending.pop(), str):
-            pieces.append(item)
-            continue
-        element, in_cell = item
-        name = element.tag.rpartition("}")[2]
-        if name == "t":
-            pieces.append(element.text or "")
+    name = ""  # of the element that was opened last, until it closes
+    skipped = cells = 0  # how many unread elements, and how many cells, are open
+
+    def on_start(tag: str, _: dict[str, str]) -> None:
+        nonlocal name, skipped, cells
+        name = tag.rpartition(":")[2]
+        if skipped or name in _UNREAD:
+            skipped += 1
         elif name in _CHARACTERS:
-            pieces.append(" " if in_cell and name != "noBreakHyphen" else _CHARACTERS[name])
-        elif name not in _UNREAD:
-            if name in ("p", "tr", "tc"):
-                pending.append(" " if in_cell else "\t" if name == "tc" else "\n")
-            pending += [(child, in_cell or name == "tc") for child in element[::-1]]
+            pieces.append(" " if cells and name != "noBreakHyphen" else _CHARACTERS[name])
+        elif name == "tc":
+            cells += 1
+
+    def on_text(text: str) -> None:
+        if name == "t" and not skipped:
+            pieces.append(text)
+
+    def on_end(tag: str) -> None:
+        nonlocal name, skipped, cells
+        name = ""
+        if skipped:
+            skipped -= 1
+        elif (closed := tag.rpartition(":")[2]) in ("p", "tr", "tc"):
+            cells -= closed == "tc"
+            pieces.append(" " if cells else "\t" if closed == "tc" else "\n")
+
+    parse_xml(_main_part(data, path), path, on_start=on_start, on_text=on_text, on_end=on_end)
     return "".join(pieces).replace(" \t", "\t").replace("\t\n", "\n")
 
 

@@ -4,7 +4,7 @@ import re
 from math import nan
 
 from peakfinder.errors import quoted
-from peakfinder.transcripts.cues import Cue, ParsedTranscript, TranscriptFile
+from peakfinder.transcripts.cues import Cue, ParsedTranscript, TranscriptFile, event_tag
 
 _TIME = r"-?(?:\d{1,12}(?:[.,]\d*+)?|\.\d++)(?:[eE][-+]?\d\d?)?|\*"
 _CTM = re.compile(
@@ -27,7 +27,7 @@ def recognises(source: TranscriptFile) -> bool:
     lines = [line for _, line in _lines(source.text[:20_000])[:10]] or [""]
     if str(source.path).lower().endswith((".ctm", ".stm")):
         return bool(_CTM.match(lines[0]) or _STM.match(lines[0]))
-    # Under another name, "Speaker 1 0.5 2.0 good morning" must not pass for a word and its extras.
+    # With another suffix be stricter: "Speaker 1 0.5 2.0 good morning" is plain text, not CTM.
     word = rf"(?![\d.,:]+\s+\d)\S++\s++{_CHANNEL}(?:\s++(?:{_TIME})){{2}}\s++\S++\s*(?:$|[\d.]|NA)"
     segment = rf"\S++\s++{_CHANNEL}\s++\S++(?:\s++(?:{_TIME})){{2}}(?:\s|$)"
     patterns = (_RTTM, word, segment)
@@ -69,7 +69,8 @@ def _said(text: str) -> str:
     if "{" in text:
         text = re.sub(r"\{([^{}/]*+)/[^{}]*+\}", r"\1", text)
     if "(" in text or "%" in text:
-        text = re.sub(r"\(\d++\)|(?<![^\s(])%[A-Za-z]++|[()]", "", text)
+        text = re.sub(r"(?<![^\s(])%([A-Za-z]++)", lambda match: event_tag(match[1]), text)
+        text = re.sub(r"\(\d++\)|[()]", "", text)
     return "" if text.strip().lower() == "ignore_time_segment_in_scoring" else text
 
 

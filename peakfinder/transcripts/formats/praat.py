@@ -12,25 +12,25 @@ from itertools import repeat
 
 from peakfinder.errors import quoted
 from peakfinder.transcripts.cues import Cue, ParsedTranscript, TranscriptFile, cues_of
-from peakfinder.transcripts.formats.tiers import Tier, spoken
+from peakfinder.transcripts.formats.tiers import Tier, speech_cues
 
 _NUMBER = r"(-?\d{1,20}+(?:[.,]\d{0,400}+)?+(?:[eE][-+]?\d{1,3})?+|-?\.\d{1,400}+)"
 _STRING = r'"((?:[^"]++|"")*+)"'
 
 
-def _after(name: str) -> str:
+def _value_prefix(name: str) -> str:
     """The space before a value, with the name that the long form gives it."""
     return rf"\s++(?:{name}\s*+=\s*+)?+"
 
 
 _TIER = re.compile(
-    rf'"(IntervalTier|TextTier)"{_after("name")}{_STRING}{_after("xmin")}\S++{_after("xmax")}\S++'
-    rf"(?:{_after('(?:intervals|points): ?size')}(\d{{1,12}})\b)?"
+    rf'"(IntervalTier|TextTier)"{_value_prefix("name")}{_STRING}{_value_prefix("xmin")}\S++{_value_prefix("xmax")}\S++'
+    rf"(?:{_value_prefix('(?:intervals|points): ?size')}(\d{{1,12}})\b)?"
 )
 _COMMENT = r"(?:\s*+![^\n]*+)*+"
 _INTERVAL = re.compile(
-    rf"{_COMMENT}(?:\s++intervals ?\[\d*+\]:?)?+{_after('xmin')}{_NUMBER}"
-    rf"{_COMMENT}{_after('xmax')}{_NUMBER}{_COMMENT}{_after('text')}{_STRING}"
+    rf"{_COMMENT}(?:\s++intervals ?\[\d*+\]:?)?+{_value_prefix('xmin')}{_NUMBER}"
+    rf"{_COMMENT}{_value_prefix('xmax')}{_NUMBER}{_COMMENT}{_value_prefix('text')}{_STRING}"
 )
 _EXPECTED = "an interval: its start, its end and its text in quotes"
 
@@ -39,7 +39,7 @@ def read(source: TranscriptFile) -> ParsedTranscript:
     """The words of the interval tiers that hold speech."""
     text = source.text
     if text.lstrip().startswith('"Praat chronological'):
-        return ParsedTranscript(spoken(_chronological(source), source), tiered=True)
+        return ParsedTranscript(speech_cues(_chronological(source), source), tiered=True)
     if '"TextGrid' not in text[:200]:
         expected = 'a TextGrid, which starts with File type = "ooTextFile"'
         raise source.unexpected(1, expected, " ".join(text[:200].split()))
@@ -54,7 +54,7 @@ def read(source: TranscriptFile) -> ParsedTranscript:
         for head, stop in zip(heads, stops, strict=False)
         if head[1] == "IntervalTier"
     ]
-    return ParsedTranscript(spoken(tiers, source), tiered=True)
+    return ParsedTranscript(speech_cues(tiers, source), tiered=True)
 
 
 def _cues(rows: list[tuple[str, ...]], lines: Iterable[int]) -> list[Cue]:
@@ -110,7 +110,7 @@ def _chronological(source: TranscriptFile) -> list[Tier]:
 def read_binary(data: bytes, source: TranscriptFile) -> ParsedTranscript:
     """The binary form has the same values in the same order, most significant byte first."""
     try:
-        return ParsedTranscript(spoken(_binary_tiers(data, source), source), tiered=True)
+        return ParsedTranscript(speech_cues(_binary_tiers(data, source), source), tiered=True)
     except struct.error:
         raise source.error(None, "the binary TextGrid is cut short. Save it again.") from None
 
@@ -139,10 +139,10 @@ def _binary_tiers(data: bytes, source: TranscriptFile) -> list[Tier]:
             label, at = string(at + entry.size, fields[-1])
             rows.append((fields[0], fields[1], label))
         if kind == "IntervalTier" and rows:
-            tiers.append(Tier(name, partial(_transposed, rows)))
+            tiers.append(Tier(name, partial(_cues_from_rows, rows)))
     struct.unpack_from("0x", data, at)  # fails if the last label was cut
     return tiers
 
 
-def _transposed(rows: list[tuple[float, float, str]]) -> list[Cue]:
+def _cues_from_rows(rows: list[tuple[float, float, str]]) -> list[Cue]:
     return cues_of(*zip(*rows, strict=True))

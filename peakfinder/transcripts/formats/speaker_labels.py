@@ -3,7 +3,9 @@
 import re
 from collections import Counter
 from functools import lru_cache
+from itertools import groupby
 from math import nan
+from operator import itemgetter
 
 from peakfinder.transcripts.cues import Cue
 from peakfinder.transcripts.descriptions import is_sound
@@ -22,6 +24,7 @@ _LOOSE_LABEL = (
     r"[\[(]([^][()]{1,40}+)[\])]\s++|([QA])\.\s++|([^\W\d][^:\n]{0,40}?)(?: [-–—] |:(?![\s\d/]))"
     r"))(?=\S)"
 )
+_INTERJECTION = re.compile(r"(?<![:/])//(?!/)(?: ?([^\s:/][^:/\n]{0,39}+):(?!/))?")
 _PARTICLES = r"v[ao]n|de[rnl]?|della|d[iau]|dos|l[ae]|[ea]l|bin|te[rn]"
 # Words with which speech or a heading, and no name, leads up to a colon.
 _NOT_NAMES = (
@@ -33,20 +36,23 @@ _NOT_NAMES = (
     r"|date|duration|file|length|location|subject|time|title|topic|agenda|summary|attendees|participants"
 )
 _OPENERS = r"an?|the|my|our|your|his|her|their|in|of|for|to|i|you|he|she|they"
-_MOSTLY = 0.6  # the share of cues with a label from which the file is taken to name every speaker
+_LABELLED_SHARE = (
+    0.6  # with a label on this share of its cues, a file names every speaker; set by hand
+)
 
 
 @lru_cache(maxsize=1024)
 def is_name(label: str) -> bool:
     """Whether a label looks like Ana, Dr. de Vries, Chen, Li (she/her), SPEAKER_01 or P2."""
     parts = re.sub(r"\([^()]*\)|\[[^][]*\]", " ", label).split()
-    if not (0 < len(parts) <= 6 and parts[0][0].isalpha()) or re.search(r'[!?;"]|,$', label):
+    if not (0 < len(parts) <= 6 and parts[0][0].isalpha()) or re.search(r'[!?;"]|,$|//', label):
         return False
     if re.fullmatch(r"(?i)(?:speaker|spk|participant|spreker|sprecher)[ _-]?\w{1,5}", label):
         return True
-    # So Yeon Kim and Wei Hi are names, so in longer labels only words in capitals count.
-    telling = parts if len(parts) == 1 or label.isupper() or parts[-1].isdigit() else []
-    if any(re.fullmatch(_NOT_NAMES, part.strip(",.").lower()) for part in telling):
+    # "So" in So Yeon Kim is part of a name. Such words only rule out a label that is one word,
+    # all capitals, or numbered.
+    checked = parts if len(parts) == 1 or label.isupper() or parts[-1].isdigit() else []
+    if any(re.fullmatch(_NOT_NAMES, part.strip(",.").lower()) for part in checked):
         return False
     if parts[0][-1] == "," and re.fullmatch(_NOT_NAMES, parts[0][:-1].lower()):
         return False
@@ -59,9 +65,95 @@ def is_name(label: str) -> bool:
 def name_speakers(cues: list[Cue]) -> list[Cue]:
     """Take labels such as "Ana:" out of the text. A name holds until the speaker changes.
 
-    A cue whose lines have different speakers is split, and its parts share its time.
+    A cue that has several speakers is split, and its parts share its time.
     """
-    cues = _with_colons(cues)
+    if any(cue.speaker for cue in cues):
+        cues = _without_repeated_labels(cues)
+    if not all(cue.speaker for cue in cues):
+        cues = _with_label_speakers(_with_colons(cues))
+    return _split_interjections(cues)
+
+
+def split_cue(cue: Cue, parts: list[tuple[str, str]], speaker_before: str = "") -> list[Cue]:
+    """A cue for each pair of speaker and text. The first has the start, and the last the end."""
+    return [
+        Cue(
+            nan if row else cue.start,
+            cue.end if row == len(parts) - 1 else nan,
+            text,
+            speaker,
+            cue.line,
+            cue.continues and not row and speaker == speaker_before,
+        )
+        for row, (speaker, text) in enumerate(parts)
+    ]
+
+
+def _without_repeated_labels(cues: list[Cue]) -> list[Cue]:
+    """Cues that have a speaker already, without the labels in their text.
+
+    A label counts if it is one of the file's speakers, or if most turns open with a label. It
+    then takes the place of a code such as S01, which an editor may have renamed in the text only.
+    """
+    labelled = {
+        row: matches
+        for row, cue in enumerate(cues)
+        if cue.speaker and (":" in cue.text or "：" in cue.text or "[" in cue.text)
+        if any(map(_label_of, matches := _labels(cue.text)))
+    }
+    if not labelled:
+        return cues
+    known = {cue.speaker.casefold(): cue.speaker for cue in cues if cue.speaker}
+    own_names = set(known)
+    turns = [row for row, cue in enumerate(cues) if not row or cue.speaker != cues[row - 1].speaker]
+    opening = [(_label_of(labelled[row][0]), cues[row].speaker) for row in turns if row in labelled]
+    opening = [(label, speaker) for label, speaker in opening if is_name(label)]
+    if len(opening) >= max(_LABELLED_SHARE * len(turns), 2):
+        for label, speaker in opening:
+            known.setdefault(label.casefold(), label if re.search(r"\d", speaker) else speaker)
+    named: list[Cue] = []
+    own = speaker = ""  # the speaker that the file gives, and the one that the last label names
+    for row, cue in enumerate(cues):
+        speaker = speaker if cue.speaker == own else cue.speaker
+        own = cue.speaker
+        parts = [] if row in labelled else [(speaker, cue.text)]
+        for match in labelled.get(row, ()):
+            name = known.get(_label_of(match).casefold())
+            speaker = name or speaker
+            parts.append((speaker, match.string[match.end() :] if name else match.string))
+        named += split_cue(cue, _merge_lines(parts), named[-1].speaker if named else "")
+        # Only a new name for a code holds past its cue.
+        speaker = speaker if speaker.casefold() not in own_names else own
+    return named
+
+
+def _merge_lines(lines: list[tuple[str, str]]) -> list[tuple[str, str]]:
+    """Pairs of speaker and text, with one speaker's consecutive lines as one."""
+    runs = groupby(lines, itemgetter(0))
+    return [(speaker, "\n".join(text for _, text in run)) for speaker, run in runs]
+
+
+def _split_interjections(cues: list[Cue]) -> list[Cue]:
+    """Give its own cue to "//Ben: mhm//" inside another's turn, as noScribe and f4 write it."""
+    if not any("//" in cue.text or "//" in cue.speaker for cue in cues):
+        return cues
+    split: list[Cue] = []
+    inner = ""  # who is interjecting
+    for cue in cues:
+        outer = cue.speaker.removeprefix("//")
+        inner = inner if cue.continues else ""
+        fields = _INTERJECTION.split(cue.text)
+        parts = [(inner or outer, fields[0])]
+        for label, text in zip(fields[1::2], fields[2::2], strict=True):
+            inner = label if label and is_name(label) else ""
+            parts.append((inner or outer, f"{label}:{text}" if label and not inner else text))
+        parts = _merge_lines([part for part in parts if part[1].strip()]) or [(outer, "")]
+        split += split_cue(cue, parts, split[-1].speaker if split else "")
+    return split
+
+
+def _with_label_speakers(cues: list[Cue]) -> list[Cue]:
+    """Give the cues that have no speaker the one that the labels name."""
     lines = {
         row: _labels(cue.text)
         for row, cue in enumerate(cues)
@@ -69,9 +161,9 @@ def name_speakers(cues: list[Cue]) -> list[Cue]:
     }
     if not lines:
         return cues
-    names = _names(lines, cues)
-    # A known name may also take over in the middle of a line.
-    inside = rf"(?<=[.?!…]) (?=(?:{'|'.join(map(re.escape, names))}): )"
+    names = _speaker_labels(lines, cues)
+    # A known name may also take over in the middle of a line, after punctuation.
+    inside = re.compile(rf"(?<=[^\w\s,]) (?=(?:{'|'.join(map(re.escape, names))}): )")
     named: list[Cue] = []
     speaker = ""
     for row, cue in enumerate(cues):
@@ -80,26 +172,20 @@ def name_speakers(cues: list[Cue]) -> list[Cue]:
             continue
         matches = lines[row]
         if 1 < len(names) < 100 and cue.text.count(": ") > (matches[0]["name"] in names):
-            matches = _labels(re.sub(inside, "\n", cue.text))
-        parts: list[tuple[str, list[str]]] = []
+            matches = _labels(inside.sub("\n", cue.text))
+        parts = []
         for match in matches:
-            label = match[match.lastgroup] if match.lastgroup not in (None, "change") else ""
-            if match["name"] and label.strip() not in names:
+            label = _label_of(match)
+            if match["name"] and label not in names:
                 label, rest = "", match.string[match.start("name") :]
             else:
                 rest = match.string[match.end() :]
             # A dash may also open a line of one speaker, who then is the only one named.
             changes = match["change"] and (match["change"][0] == ">" or len(matches) > 1)
             if label or changes:
-                speaker = label.strip()
-            if not parts or parts[-1][0] != speaker:
-                parts.append((speaker, []))
-            parts[-1][1].append(rest)
-        for number, (name, texts) in enumerate(parts):
-            start = nan if number else cue.start
-            end = cue.end if number == len(parts) - 1 else nan
-            continues = cue.continues and bool(named) and named[-1].speaker == name
-            named.append(Cue(start, end, "\n".join(texts), name, cue.line, continues))
+                speaker = label
+            parts.append((speaker, rest))
+        named += split_cue(cue, _merge_lines(parts), named[-1].speaker if named else "")
     return named
 
 
@@ -108,8 +194,12 @@ def _labels(text: str) -> list[re.Match[str]]:
     return list(filter(None, map(_LABEL.match, text.split("\n"))))
 
 
+def _label_of(match: re.Match[str]) -> str:
+    return match[match.lastgroup].strip() if match.lastgroup not in (None, "change") else ""
+
+
 def _with_colons(cues: list[Cue]) -> list[Cue]:
-    """Labels that could as well be speech count only where a few names open most cues."""
+    """Rewrite loose labels as "Ana:". They may be speech, so a few names must open most cues."""
 
     def label(cue: Cue) -> tuple[str, str]:
         match = None if cue.speaker else re.match(_LOOSE_LABEL, cue.text)
@@ -120,7 +210,7 @@ def _with_colons(cues: list[Cue]) -> list[Cue]:
 
     sample = cues[:: len(cues) // 200 + 1]
     names = Counter(name for name, _ in map(label, sample) if name)
-    if names.total() < _MOSTLY * len(sample) or not 1 < len(names) < 0.7 * names.total():
+    if names.total() < _LABELLED_SHARE * len(sample) or not 1 < len(names) < 0.7 * names.total():
         return cues
     return [
         cue._replace(text=f"{name}: {rest}") if name else cue
@@ -128,7 +218,7 @@ def _with_colons(cues: list[Cue]) -> list[Cue]:
     ]
 
 
-def _names(lines: dict[int, list[re.Match[str]]], cues: list[Cue]) -> set[str]:
+def _speaker_labels(lines: dict[int, list[re.Match[str]]], cues: list[Cue]) -> set[str]:
     """The labels before a colon that are speakers, judged over the whole file."""
     counts: Counter[str] = Counter()
     leading: Counter[str] = Counter()  # labels on a cue's first line
@@ -137,7 +227,7 @@ def _names(lines: dict[int, list[re.Match[str]]], cues: list[Cue]) -> set[str]:
     for row, matches in lines.items():
         above = cues[row - 1].text if row else ""
         for match in matches:
-            if match["name"]:
+            if match["name"] and "//" not in match["name"]:
                 label, rest = match["name"].strip(), match.string[match.end() :].strip()
                 counts[label] += 1
                 leading[label] += match is matches[0]
@@ -151,13 +241,14 @@ def _names(lines: dict[int, list[re.Match[str]]], cues: list[Cue]) -> set[str]:
     spoken = [row for row, cue in enumerate(cues) if cue.text]
     plausible = {label for label in counts if is_name(label)}
     names = {label for label in plausible if counts[label] > 1 or label in marked}
-    if leading.total() >= _MOSTLY * len(spoken):
+    if leading.total() >= _LABELLED_SHARE * len(spoken):
         # Zoom shows whatever people typed as their name, such as "sam's iPad".
         names |= plausible & {*+leading, *opening}
         names |= {
             label
             for label, count in (+leading).items()
-            if (count > 2 and len(label.split()) <= 8) or (len(spoken) > 1 and _is_handle(label))
+            if (count > 2 and len(label.split()) <= 8)
+            or (len(spoken) > 1 and _is_display_name(label))
         }
     elif sum(counts[label] for label in plausible) > max(len(spoken) / 20, 1):
         # Where labels are rare, one that is seen once is a title, as in "Alien: Covenant".
@@ -167,7 +258,7 @@ def _names(lines: dict[int, list[re.Match[str]]], cues: list[Cue]) -> set[str]:
     return names
 
 
-def _is_handle(label: str) -> bool:
+def _is_display_name(label: str) -> bool:
     """Whether a label that is seen once may be what someone typed as a name."""
     first, *others = label.split()
     if others and (label == label.capitalize() or re.fullmatch(_OPENERS, first.lower())):

@@ -1,10 +1,10 @@
 """TalkBank's CHAT, with times from its bullets, or by the word from its %wor tier."""
 
 import re
-from itertools import chain, repeat
+from itertools import accumulate, chain, repeat
 from math import isnan, nan
 
-from peakfinder.transcripts.cues import Cue, ParsedTranscript, TranscriptFile, cues_of
+from peakfinder.transcripts.cues import Cue, ParsedTranscript, TranscriptFile, cues_of, event_tag
 
 _BULLET = re.compile(r'[\x15•·](?:%\w+:"[^"\n]*+"_)?(\d{1,15})_(\d{1,15})-?[\x15•·]')
 _WORD = re.compile(r"(?<!\S)(?:[^\w\s\x15]|_)*+[^\W_][^\s\x15]*+")
@@ -17,6 +17,8 @@ _NOT_SAID = re.compile(
     r"|[∙·]h++\b"  # a breath
     r"|@[\w:$+]*+|\$[a-z:]++"  # the kind of a special form, and its part of speech
 )
+# &*MOT:mhm is an interjection; &=laughs, &{l=laughs and [=! laughs] are events.
+_INSERTION = re.compile(r"&\*(\w++):([^\s>]++)|(?:&=|&\{[ln]=|\[=! *+)([\w:]++)")
 # Fillers' prefixes, stutters, scope and overlap brackets, and the marks of conversation analysis.
 _MARKS = re.compile(r"&(?<!\w&)[-+~]?|↫[^↫\s]*+↫|[⌈-⌋]\d?|[<>():^ˈˌʔ°∆∇∙∾≈≋≡⁎⁑⁇↑-⇙▁▔◉☺♋∬§‹›‡„]")
 
@@ -24,6 +26,7 @@ _MARKS = re.compile(r"&(?<!\w&)[-+~]?|↫[^↫\s]*+↫|[⌈-⌋]\d?|[<>():^ˈˌ�
 def read(source: TranscriptFile) -> ParsedTranscript:
     """What was said, with fillers and retraced words, under each speaker's code."""
     utterances: list[list[Cue]] = []
+    inserted: list[list[Cue]] = []  # for each utterance, the sounds and interjections in it
     language = None
     for line, record in _records(source.text):
         head, colon, content = record.partition(":")
@@ -31,6 +34,7 @@ def read(source: TranscriptFile) -> ParsedTranscript:
             language = re.split(r"[\s,]+", content.strip())[0] or None
         elif record[0] == "*" and colon:
             utterances.append(_timed(content, head[1:].strip(), line))
+            inserted.append(_insertions(content, utterances[-1]))
         elif head in ("%wor", "%xwor") and utterances:
             utterances[-1] = _word_times(utterances[-1], content) or utterances[-1]
         elif head in ("%snd", "%mov") and utterances and len(utterances[-1]) == 1:
@@ -40,7 +44,8 @@ def read(source: TranscriptFile) -> ParsedTranscript:
         elif record[0] not in "@%":
             expected = "a line that starts with @, % or a speaker such as *CHI:"
             raise source.unexpected(line, expected, record)
-    return ParsedTranscript([cue for utterance in utterances for cue in utterance], language)
+    pairs = zip(utterances, inserted, strict=True)
+    return ParsedTranscript([cue for own, others in pairs for cue in own + others], language)
 
 
 def _records(text: str) -> list[tuple[int, str]]:
@@ -74,13 +79,30 @@ def _timed(content: str, speaker: str, line: int) -> list[Cue]:
     return cues
 
 
+def _insertions(content: str, utterance: list[Cue]) -> list[Cue]:
+    """Sounds, and words that another speaker puts in, each timed by its place among the words."""
+    if "&" not in content and "=!" not in content:
+        return []
+    cues = []
+    for cue, text in zip(utterance, _BULLET.split(content)[::3], strict=False):
+        before, *fields = _INSERTION.split(text)
+        counts = [len(_WORD.findall(_said(each))) for each in (before, *fields[3::4])]
+        step = (cue.end - cue.start) / (sum(counts) + 1)
+        found = zip(accumulate(counts), fields[::4], fields[1::4], fields[2::4], strict=False)
+        for place, speaker, words, event in found:
+            said = _said(words).replace("_", " ") if speaker else event_tag(event)
+            start = cue.start + place * step
+            cues.append(Cue(start, start + step, said, speaker or cue.speaker, cue.line))
+    return cues
+
+
 def _word_times(utterance: list[Cue], content: str) -> list[Cue]:
     """The utterance's words at the %wor tier's times; none if it has no times for them."""
     said = _WORD.findall(" ".join([cue.text for cue in utterance]))
     timed = _TIMED_WORD.findall(_said(content.replace("•", "\x15")))
     if len(timed) != len(said):
-        # The tier leaves out fragments, and some versions fillers and retraced words too. What
-        # stays of a retracing is its end, so look for each word from the right.
+        # %wor leaves out fragments, and in some versions fillers and retraced words too. It keeps
+        # the last copy of a repeated word, so match from the right.
         listed, timed = timed, []
         for word in reversed(said):
             found = listed and listed[-1][0].lower() == word.lower()

@@ -114,3 +114,23 @@ def test_a_streams_segments_repeat_no_word(read):
 
 def test_a_voice_may_have_angle_brackets(turns):
     assert turns(vtt("<v Ana <Acme>>Hi</v>"), "a.vtt") == [(0, "Ana <Acme>", "Hi")]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "WEBVTT\n\n1.000 --> 2.000\nGo on\n\n59.5 --> 1:02.000\n1 -> 2\n",
+        "1\n1,0 --> 2,0\nGo on\n\n2\n59,5 --> 62\n1 -> 2\n",
+        "WEBVTT\n\n1000 --> 2000\nGo on\n\n59500 --> 62000\n1 -> 2\n",
+        "WEBVTT\n\n00:01.000\t-->\t00:02.000\tline:0\nGo on\n\n00:59.500\t-->\t01:02.000\n1 -> 2\n",
+        "WEBVTT\n\nNOTE 0:01 --> 0:02\n00:00:01.000 - 00:00:02.000 again\n\n00:01.000 --> 00:02.000"
+        "\nGo on\n\nNOTE\n00:00:05.000 00:00:06.000\n\n00:59.500 --> 01:02.000\n1 -> 2\n",
+    ],
+)
+def test_bare_seconds_tabs_and_comments_with_times(turns, text):
+    assert turns(text, "a.vtt") == [(1, "", "Go on"), (59.5, "", "1 2")]
+
+
+def test_noscribe_repeats_the_voice_and_the_time_as_text(turns):
+    text = vtt("<v S00>S00: [00:00:00] Why?", "<v //S01>//S01: Well", "<v S00>// Tell me.")
+    assert turns(text) == [(0, "S00", "Why?"), (2, "S01", "Well"), (4, "S00", "Tell me.")]

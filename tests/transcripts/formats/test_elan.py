@@ -1,7 +1,10 @@
+from pathlib import Path
+
 import pympi
 import pytest
 
 from peakfinder.errors import InputError
+from peakfinder.io.notes import Notes
 from peakfinder.transcripts import read_transcript
 
 
@@ -56,3 +59,84 @@ def test_nested_entities_are_refused(read, encoding):
 def test_speech_may_hang_under_a_tier_without_words(tmp_path, read, label):
     text = saved(tmp_path, "segnum").read_text().replace("goede morgen", label)
     assert read(text, "b.eaf").text.tolist() == ["good", "morning"]
+
+
+def eaf(*tiers, times=(1000, 2000), header="", extra=""):
+    slots = "".join(
+        f"<TIME_SLOT TIME_SLOT_ID='t{i}' " + (f"TIME_VALUE='{time}'/>" if time else "/>")
+        for i, time in enumerate(times)
+    )
+    return (
+        f"<ANNOTATION_DOCUMENT><HEADER>{header}</HEADER><TIME_ORDER>{slots}{extra}</TIME_ORDER>"
+        f"{''.join(tiers)}<CV_ENTRY>no speech</CV_ENTRY></ANNOTATION_DOCUMENT>"
+    )
+
+
+def tier(name, *annotations, parent=None):
+    depends = f" PARENT_REF='{parent}'" if parent else ""
+    return f"<TIER TIER_ID='{name}'{depends}>{''.join(annotations)}</TIER>"
+
+
+def annotation(kind, text, attributes):
+    value = f"<ANNOTATION_VALUE>{text}</ANNOTATION_VALUE>"
+    return f"<ANNOTATION><{kind}_ANNOTATION {attributes}>{value}</{kind}_ANNOTATION></ANNOTATION>"
+
+
+def aligned(text, first=0, last=1, name="a"):
+    slots = f"TIME_SLOT_REF1='t{first}' TIME_SLOT_REF2='t{last}'"
+    return annotation("ALIGNABLE", text, f"ANNOTATION_ID='{name}' {slots}")
+
+
+def under(parent, text, after=None):
+    previous = f" PREVIOUS_ANNOTATION='{after}'" if after else ""
+    return annotation("REF", text, f"ANNOTATION_ID='{text}' ANNOTATION_REF='{parent}'{previous}")
+
+
+def test_comments_are_skipped_and_cdata_is_text(turns):
+    comment = '<!-- <TIME_SLOT TIME_SLOT_ID="t0" TIME_VALUE="5"/> -->'
+    text = eaf(tier("Ana", aligned("<![CDATA[R&D]]> g<!-- x -->o")), extra=comment)
+    assert turns(text, "a.eaf") == [(1, "Ana", "R&D go")]
+
+
+@pytest.mark.parametrize(
+    ("given", "start", "noted"),
+    [
+        (["my talk.wav"], 4, False),
+        (["My Talk.flac"], 4, False),
+        (["b/clip.mp4"], 8, False),
+        (["a/clip.mp4"], 1, False),
+        (["other.wav"], 1, True),
+        ([], 1, True),
+    ],
+)
+def test_the_origin_is_that_of_the_recording_given(read, given, start, noted):
+    linked = {"file:///a/clip.mp4": 0, "file:///C:/my%20talk.wav": 3000, "../b/clip.mp4": 7000}
+    header = "".join(
+        f"<MEDIA_DESCRIPTOR MEDIA_URL='{k}' TIME_ORIGIN='{v}'/>" for k, v in linked.items()
+    )
+    text = eaf(tier("Ana", aligned("go")), header=header)
+    assert read(text, media=list(map(Path, given)), notes=(notes := Notes())).start[0] == start
+    assert any("--offset" in each for each in notes) == noted
+
+
+def test_a_word_tier_times_the_utterances_that_it_spells(read):
+    utterances = tier("Ana", aligned("One, two three.", 0, 3), aligned("Four five.", 4, 5))
+    words = tier("w", aligned("one"), aligned("two", 1, 2), aligned("three", 2, 3), parent="Ana")
+    found = read(eaf(utterances, words, times=(1000, None, 1400, 3000, 4000, 5000)))
+    assert (" ".join(found.text), found.speakers) == ("One, two three. Four five.", ["Ana"])
+    assert found.start.tolist() == [1, 1.2, 1.4, 4, 4.5]
+
+
+def test_words_follow_their_chain_and_a_title_is_no_speech(turns):
+    text = eaf(
+        tier("interlinear-text-title-en", aligned("The long story", name="title")),
+        tier("phrase-segnum", aligned("1"), parent="interlinear-text-title-en"),
+        tier(
+            "words",
+            under("a", "z", "y"),
+            under("a", "x"),
+            under("a", "y", "x"),
+            parent="phrase-segnum",
+        ),
+    )
+    assert turns(text) == [(1, "", "x y z")]

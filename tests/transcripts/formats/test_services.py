@@ -36,7 +36,9 @@ DOCUMENTS = {
     "whisper.cpp, a token a line": {"transcription": [piece(*each) for each in HALVES]},
     "whisper.cpp, full": {
         "transcription": [
-            piece("x", 0, 9, tokens=[piece("[_BEG_]", 0, 0), *(piece(*each) for each in HALVES)])
+            piece(
+                "x", 1000, 2500, tokens=[piece("[_BEG_]", 0, 0), *(piece(*each) for each in HALVES)]
+            )
         ]
     },
     "transformers": {"speakers": [], "chunks": [{"timestamp": [1, 2], "text": " Sit-ups hurt."}]},
@@ -107,37 +109,6 @@ def test_a_bad_entry_is_named(read, document, message):
         read(json.dumps(document), "a.json")
 
 
-KEYS = """segments words results items channels alternatives monologues elements tokens
-    transcription tiers entries offsets from start end text content type speaker timestamp
-    channel_labels"""
-VALUES = st.recursive(
-    st.sampled_from([None, True, 0, 1.5, -3, 10**400, float("nan"), "", "a b", "2", "punct"]),
-    lambda inner: (
-        st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(KEYS.split()), inner)
-    ),
-    max_leaves=6,
-)
-
-
-@pytest.mark.parametrize("name", DOCUMENTS)
-@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
-@given(data=st.data())
-def test_any_value_in_any_place_gives_words_or_our_error(read, name, data):
-    parent = document = json.loads(json.dumps(DOCUMENTS[name]))
-    while True:
-        key = data.draw(
-            st.sampled_from(list(parent) if isinstance(parent, dict) else range(len(parent)))
-        )
-        if not (
-            isinstance(parent[key], dict | list) and parent[key] and data.draw(st.integers(0, 4))
-        ):
-            break
-        parent = parent[key]
-    parent[key] = data.draw(VALUES)
-    with suppress(InputError):
-        check_sound(read(json.dumps(document), "a.json"))
-
-
 SAID = [word("Go", 1.0, 1.5, speaker="Ana"), word("on", 1.5, 2.0, speaker="Ana")]
 BEST = {"alternatives": [{"transcript": "Go on", "words": SAID}]}
 OTHER_SHAPES = {
@@ -178,3 +149,247 @@ def test_a_translation_is_english(read):
 def test_a_failed_job_is_reported_with_its_error(read):
     with pytest.raises(InputError, match="the error 'No audio'"):
         read(json.dumps({"audio_url": "a", "error": "No audio", "words": None}), "a.json")
+
+
+def said(read, document):
+    words = read(json.dumps(document, ensure_ascii=False), "a.json")
+    starts = getattr(words, "start", [None] * len(words))
+    return list(zip(starts, words.speaker, words.text, strict=True))
+
+
+def google(*words, **more):
+    return {"alternatives": [{"words": list(words)}], **more}
+
+
+def azure(display, start, length, **more):
+    best = {"display": display, **more.pop("best", {})}
+    return {"offset": start, "duration": length, "nBest": [best], **more}
+
+
+def speechmatics(text, start, end, speaker="UU", kind="word", **more):
+    best = {"content": text, "speaker": speaker}
+    return {"type": kind, "start_time": start, "end_time": end, "alternatives": [best], **more}
+
+
+def watson(*rows, final=True):
+    return {"final": final, "alternatives": [{"transcript": "x", "timestamps": list(rows)}]}
+
+
+def sdk(text, start, length):
+    return {"Word": text, "Offset": start * 10**7, "Duration": length * 10**7}
+
+
+GO = {"word": "Go", "endOffset": "1s"}  # a start of zero is left out
+ON = {"word": "on.", "startOffset": "1s", "endOffset": "2s"}
+NANOS = {"word": "on.", "start_time": {"seconds": "1"}, "end_time": {"seconds": 1, "nanos": 9}}
+LEXICAL = [
+    {"word": "go", "offset": "PT0S", "duration": "PT1S"},
+    {"word": "on", "offset": "PT1S", "duration": "PT1S"},
+]
+PUNCTUATED = [
+    speechmatics("Go", 0, 1),
+    speechmatics("on", 1, 2),
+    speechmatics(".", 2, 2, kind="punctuation"),
+]
+TIMESTAMPS = watson(["Go", 0, 1], ["%HESITATION", 1, 1], ["on.", 1, 2])
+WITHOUT_SPEAKERS = {
+    "google": {"results": [google(GO), {}, google(ON)]},
+    "google, an operation": {"done": True, "response": {"results": [google(GO, NANOS)]}},
+    "google, a batch": {
+        "results": {"gs://a": {"inlineResult": {"transcript": {"results": [google(GO, ON)]}}}}
+    },
+    "google, unset tags": {"results": [google(GO | {"speakerTag": 0}, ON, channelTag=0)]},
+    "google, no word times": {
+        "results": [
+            {"alternatives": [{"transcript": text}], "resultEndTime": end}
+            for text, end in (("Go", "1s"), (" on.", "2s"))
+        ]
+    },
+    "azure": {"recognizedPhrases": [azure("Go on.", "PT0S", "PT2S", channel=0)]},
+    "azure, lexical words": {
+        "recognizedPhrases": [azure("Go on.", "PT0S", "PT9S", best={"words": LEXICAL})]
+    },
+    "azure, mono as stereo": {
+        "recognizedPhrases": [azure("Go on.", "PT0S", "PT2S", channel=i) for i in (0, 1)]
+    },
+    "azure, fast": {
+        "combinedPhrases": [{"text": "Go on."}],
+        "phrases": [{"offsetMilliseconds": 0, "durationMilliseconds": 2000, "text": "Go on."}],
+    },
+    "azure, sdk": [
+        {"RecognitionStatus": "Success", "Offset": 0, "Duration": 9 * 10**7}
+        | {"NBest": [{"Display": "Go on.", "Words": [sdk("go", 0, 1), sdk("on", 1, 1)]}]},
+        {"RecognitionStatus": "EndOfDictation", "Offset": 10**8, "Duration": 0},
+    ],
+    "speechmatics": {"results": [*PUNCTUATED, {"type": "speaker_change"}]},
+    "speechmatics, live": [
+        {"message": kind, "results": PUNCTUATED}
+        for kind in ("AddPartialTranscript", "AddTranscript")
+    ],
+    "speechmatics, older": {
+        "words": [
+            {"name": text, "time": str(i), "duration": "1"}
+            for i, text in enumerate(["Go", "on", "."])
+        ]
+    },
+    "watson": {"result_index": 0, "results": [TIMESTAMPS]},
+    "watson, a job": {"results": [{"result_index": 0, "results": [TIMESTAMPS]}]},
+    "watson, live": [
+        {"results": [each]} for each in (watson(["No", 0, 1], final=False), TIMESTAMPS)
+    ],
+    "openai": {"text": "Go on.", "words": [word("Go", 0, 1), word("on", 1, 2)]},
+}
+
+
+@pytest.mark.parametrize("name", WITHOUT_SPEAKERS)
+def test_services_without_speaker_labels(read, name):
+    assert said(read, WITHOUT_SPEAKERS[name]) == [(0, "", "Go"), (1, "", "on.")]
+
+
+TAGGED = [GO | {"speakerTag": 1}, ON | {"speakerTag": 2}]
+TIMED = [word("Go", 0, 1), word("on.", 1, 2)]
+TURNS = [{"start": i, "end": i + 1, "speaker": i + 1} for i in (0, 1)]
+BY_ID = [
+    {"start": i, "end": i + 1, "text": each["word"], "speaker": i} for i, each in enumerate(TIMED)
+]
+NUMBERS, NAMES = ("1", "2"), ("Ana", "Ben")
+WITH_SPEAKERS = {
+    "google 1": ({"results": [google(GO), google(ON), google(*TAGGED)]}, NUMBERS),
+    "google 1, text first": (
+        {"results": [{"alternatives": [{"transcript": "Go on."}]}, google(*TAGGED)]},
+        NUMBERS,
+    ),
+    "google 2": ({"results": list(map(google, TAGGED))}, NUMBERS),
+    "google, channels": (
+        {"results": [google(GO, channelTag=1), google(ON, channelTag=2)]},
+        ("channel 1", "channel 2"),
+    ),
+    "azure": (
+        {
+            "recognizedPhrases": [
+                azure(text, f"PT{i}S", "PT1S", channel=0, speaker=i + 1)
+                for i, text in enumerate(["Go", "on."])
+            ]
+        },
+        NUMBERS,
+    ),
+    "speechmatics": (
+        {"results": [speechmatics("Go", 0, 1, "S1"), speechmatics("on.", 1, 2, "S2")]},
+        ("S1", "S2"),
+    ),
+    "speechmatics, channels": (
+        {"results": [PUNCTUATED[0] | {"channel": "Ana"}, speechmatics("on.", 1, 2, channel="Ben")]},
+        NAMES,
+    ),
+    "watson, revised": (
+        [
+            {"results": [TIMESTAMPS], "speaker_labels": [{"from": 0, "to": 1, "speaker": 7}]},
+            {"speaker_labels": [{"from": i, "to": i + 1, "speaker": i} for i in (0, 1)]},
+        ],
+        ("0", "1"),
+    ),
+    "on paragraphs": ({"words": TIMED, "paragraphs": TURNS}, NUMBERS),
+    "beside segments": (
+        {"segments": [{"start": 0, "end": 2, "words": TIMED}], "diarization": TURNS},
+        NUMBERS,
+    ),
+    "a list with ids": (
+        {"segments": BY_ID, "speakers": [{"id": 1, "name": "Ben"}, {"id": 0, "name": "Ana"}]},
+        NAMES,
+    ),
+    "a list of names": ({"segments": BY_ID, "speakers": NAMES}, NAMES),
+    "a list from 1": ({"words": TIMED, "paragraphs": TURNS, "speakers": NAMES}, NAMES),
+    "a mapping": ({"segments": BY_ID, "speakers": {"0": "Ana", "1": {"name": "Ben"}}}, NAMES),
+    "in the text": (
+        [{"start": 0, "end": 1, "text": "Ana: Go"}, {"start": 1, "end": 2, "text": "Ben: on."}],
+        NAMES,
+    ),
+}
+
+
+@pytest.mark.parametrize("name", WITH_SPEAKERS)
+def test_speakers_wherever_the_file_keeps_them(read, name):
+    document, (first, second) = WITH_SPEAKERS[name]
+    assert said(read, document) == [(0, first, "Go"), (1, second, "on.")]
+
+
+def test_a_turn_goes_on_after_an_interjection(read):
+    words = [word(text, i, i + 1) for i, text in enumerate(["so", "mhm", "then"])]
+    turns = [{"start": 0, "end": 3, "speaker": "Ana"}, {"start": 1, "end": 2, "speaker": "Ben"}]
+    assert [who for _, who, _ in said(read, {"words": words, "paragraphs": turns})] == [
+        *("Ana", "Ben", "Ana")
+    ]
+
+
+def test_watson_without_timestamps_is_untimed(read):
+    document = {"results": [{"final": True, "alternatives": [{"transcript": "go on "}]}]}
+    assert said(read, document) == [(None, "", "go"), (None, "", "on")]
+
+
+@pytest.mark.parametrize(
+    ("listed", "text", "expected"),
+    [
+        ("Wow that's great", ' Wow, "that\'s great!"', 'Wow, "that\'s great!"'),
+        ("it cost 1 200 twenty one", "It cost 1,200, twenty-one.", "It cost 1,200, twenty-one."),
+        ("at ten past five we ate", "At 5:10, we ate.", "At ten past five we ate."),
+        ("qué no", "¿Qué? No.", "¿Qué? No."),
+    ],
+)
+def test_words_take_the_punctuation_of_the_full_text(read, listed, text, expected):
+    words = [word(each, i, i + 1) for i, each in enumerate(listed.split())]
+    document = {"segments": [{"start": 0, "end": 9, "text": text}], "words": words}
+    assert " ".join(each for _, _, each in said(read, document)) == expected
+
+
+def test_whisper_cpp_tokens_move_to_their_segment(read):
+    tokens = [piece(" Go", 0, 1000), piece(" on", 1000, 2000)]
+    document = {"transcription": [piece(" Go on", 30_000, 32_000, tokens=tokens)]}
+    assert said(read, document) == [(30, "", "Go"), (31, "", "on")]
+
+
+@pytest.mark.parametrize("text", ["né", "नमस्ते", "Привет"])
+def test_whisper_cpp_may_split_a_character(read, text):
+    parts = [bytes([each]).decode("utf-8", "surrogateescape") for each in f" {text}".encode()]
+    segment = {"offsets": {"from": 0, "to": 900}, "text": f" {text}"}
+    segment["tokens"] = [piece(part, 9 * i, 9 * i + 9) for i, part in enumerate(parts)]
+    content = json.dumps({"transcription": [segment]}, ensure_ascii=False)
+    assert read(content.encode("utf-8", "surrogateescape"), "a.json").text.tolist() == [text]
+
+
+def test_an_event_is_a_sound_and_no_word(read):
+    event = word("(laughs out loud)", 2, 3, type="audio_event")
+    words = read(json.dumps({"words": [*TIMED, event]}), "a.json")
+    assert (len(words), [(each.start, each.end) for each in words.sounds]) == (2, [(2, 3)])
+
+
+LAYOUTS = DOCUMENTS | {f"bare {k}": v for k, v in WITHOUT_SPEAKERS.items()}
+LAYOUTS |= {f"labelled {k}": v for k, (v, _) in WITH_SPEAKERS.items()}
+KEYS = """segments words results items channels alternatives monologues elements tokens
+    transcription tiers entries offsets from start end text content type speaker timestamp
+    channel_labels"""
+VALUES = st.recursive(
+    st.sampled_from([None, True, 0, 1.5, -3, 10**400, float("nan"), "", "a b", "2", "punct"]),
+    lambda inner: (
+        st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(KEYS.split()), inner)
+    ),
+    max_leaves=6,
+)
+
+
+@pytest.mark.parametrize("name", LAYOUTS)
+@settings(max_examples=20, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(data=st.data())
+def test_any_value_in_any_place_gives_words_or_our_error(read, name, data):
+    parent = document = json.loads(json.dumps(LAYOUTS[name]))
+    while True:
+        key = data.draw(
+            st.sampled_from(list(parent) if isinstance(parent, dict) else range(len(parent)))
+        )
+        if not (
+            isinstance(parent[key], dict | list) and parent[key] and data.draw(st.integers(0, 4))
+        ):
+            break
+        parent = parent[key]
+    parent[key] = data.draw(VALUES)
+    with suppress(InputError):
+        check_sound(read(json.dumps(document), "a.json"))

@@ -83,3 +83,31 @@ def test_titles_in_a_long_talk_are_no_speakers():
 def test_a_known_name_takes_over_inside_a_line():
     said = named("Ana: One.", "Ben: Two", "and three. Ana: Four.")
     assert said[2:] == [("Ben", "and three."), ("Ana", "Four.")]
+
+
+def relabelled(*pairs):
+    cues = name_speakers([Cue(text=text, speaker=speaker) for speaker, text in pairs])
+    return [(cue.speaker, cue.text.strip()) for cue in cues]
+
+
+@pytest.mark.parametrize("label", ["Ana: ", "ANA: ", "[Ana]: ", "- Ana: "])
+def test_a_label_that_repeats_the_speaker_is_no_word(label):
+    assert relabelled(("Ana", label + "Go.")) == [("Ana", "Go.")]
+
+
+def test_a_cue_with_a_speaker_keeps_its_other_colons():
+    pairs = [("Ana", "Paris: a city."), ("Ben", "Note: no."), ("Ana", "Fine.")]
+    assert relabelled(*pairs) == pairs
+
+
+def test_another_speaker_may_have_a_line_in_a_cue():
+    said = relabelled(("Ana", "So\nBen: Mhm."), ("Ana", "we left."), ("Ben", "Why?"))
+    assert said == [("Ana", "So"), ("Ben", "Mhm."), ("Ana", "we left."), ("Ben", "Why?")]
+
+
+def test_an_interjection_between_slashes():
+    said = named("S00: So //S01: Mhm.// we left.", "S01: See https://a.org //S00: Yes.//")
+    assert said == [
+        *(("S00", "So"), ("S01", "Mhm."), ("S00", "we left.")),
+        *(("S01", "See https://a.org"), ("S00", "Yes.")),
+    ]

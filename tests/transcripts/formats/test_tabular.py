@@ -70,3 +70,18 @@ def test_lines_keep_their_numbers_where_phones_are_passed_over(read):
     rows = "Begin,End,Label,Type,Speaker\n0,1,go,words,A\n0,1,g,phones,A\nsoon,2,on,words,A"
     with pytest.raises(InputError, match="line 4"):
         read(rows, "a.csv")
+
+
+def test_coraal_marks_are_no_words(read):
+    rows = ["[Big house,] /RD-NAME-2/", "(pause 1.20)", "(<laughing> so /we ran/) /unintelligible/"]
+    text = "".join(f"{i}\tDCA_1\t{2 * i}.5\t{row}\t{2 * i + 2}.0\n" for i, row in enumerate(rows))
+    words = read("Line\tSpkr\tStTime\tContent\tEnTime\n" + text, "a.txt")
+    assert (" ".join(words.text), words.speakers) == ("Big house, so we ran", ["DCA_1"])
+    assert (words.start[0], words.end[-1]) == (0.5, 6)
+
+
+def test_a_name_written_only_at_a_change_holds(read):
+    text = "start,speaker,text\n1,Ana,Ana: a b\n2,,c\n3,Ben,d\n4,,e\n"
+    assert read(text, "a.csv").speaker.tolist() == ["Ana", "Ana", "Ana", "Ben", "Ben"]
+    text = "start,speaker,word\n1,Ana,a\n2,Ana,b\n3,,c\n"
+    assert read(text, "a.csv").speaker.tolist() == ["Ana", "Ana", ""]

@@ -43,3 +43,10 @@ def test_word_times_may_leave_out_fragments_and_retracings(read, tier):
 
 def test_older_files_link_the_sound_on_a_tier(turns):
     assert turns(chat("*A:\thi .", '%snd:\t"talk" 3000 4000')) == [(3, "A", "hi")]
+
+
+@pytest.mark.parametrize("tiers", [[], ["%wor:\tso |0_900| then |2000_3000| ."]])
+def test_interjections_and_sounds_are_kept(read, tiers):
+    words = read(chat("*A:\tso &*B:mhm then &=laughs . |0_3000|", *tiers))
+    assert (words.text.tolist(), words.speaker.tolist()) == (["so", "mhm", "then"], [*"ABA"])
+    assert len(words.sounds) == 1

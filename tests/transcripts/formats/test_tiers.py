@@ -2,7 +2,7 @@ import pytest
 
 from peakfinder.errors import InputError
 from peakfinder.transcripts.cues import Cue, TranscriptFile
-from peakfinder.transcripts.formats.tiers import Tier, spoken
+from peakfinder.transcripts.formats.tiers import Tier, speech_cues
 
 
 def tier(name, labels, start=0.0, length=1.0, participant=""):
@@ -12,7 +12,9 @@ def tier(name, labels, start=0.0, length=1.0, participant=""):
 
 
 def read(*tiers, asked=None):
-    return [(cue.speaker, cue.text) for cue in spoken(list(tiers), TranscriptFile("t", "", asked))]
+    return [
+        (cue.speaker, cue.text) for cue in speech_cues(list(tiers), TranscriptFile("t", "", asked))
+    ]
 
 
 WORDS, PHRASE, PHONES = ["good", "morning"], ["good morning"], list("gudmornin")
@@ -82,3 +84,8 @@ def test_a_tier_may_say_who_speaks():
         ("Ana", "good"),
         ("Ben", "morning"),
     ]
+
+
+def test_labels_in_a_tier_of_phrases_are_speakers():
+    said = read(tier("text", ["Ana: Go on.", "Ben: No way."]))
+    assert [(name, text.strip()) for name, text in said] == [("Ana", "Go on."), ("Ben", "No way.")]
