@@ -2,27 +2,33 @@
 
 from contextlib import closing
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack, cast
 
 from peakfinder.archive.job import Job, Outcome, run
-from peakfinder.archive.ledger import Ledger
-from peakfinder.archive.listing import INDEX, PEAKS, RECORDS, list_files
-from peakfinder.archive.pairing import Pairing, pair_files
-from peakfinder.archive.summary import write_summary
-from peakfinder.archive.workers import Outcomes, in_processes, on_cluster
+from peakfinder.archive.listing import INDEX, OWN_RESULT, RECORDS, list_files
+from peakfinder.archive.pairing import pair_files
+from peakfinder.archive.recordings import Pair
+from peakfinder.archive.records import earlier_outcome, file_states, record_path, write_record
+from peakfinder.archive.results import check_summary, removing_drafts, write_summary
+from peakfinder.archive.workers import Outcomes, in_processes
+from peakfinder.core import Seconds
 from peakfinder.errors import InputError, require_extra
 from peakfinder.export.labels import one_line
-from peakfinder.io.files import PathLike, content_hash
-from peakfinder.io.notes import logger
+from peakfinder.io.files import PathLike
+from peakfinder.io.notes import Notes, logger
+from peakfinder.io.parallel import cores
 from peakfinder.io.progress import progress
 from peakfinder.lexicon.language import check_language
-from peakfinder.settings import Settings
+from peakfinder.settings import Settings, SettingsKeywords, takes_settings
 
 __all__ = ["Outcome", "batch"]
 
-_MOST_WORKERS = 8  # by default; each one measures with several threads
+_MAX_DEFAULT_WORKERS = 8  # each one measures with several threads
+_PATH_SETTINGS = ("lexicon", "whisper", "speaker_model")  # each may name a file or a folder
+_SINGLE_RECORDING_SETTINGS = ("join", "turns")
 
 
+@takes_settings
 def batch(
     folder: PathLike,
     output: PathLike,
@@ -33,74 +39,58 @@ def batch(
     model: PathLike | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
+    wait: Seconds = 60.0,
     dry_run: bool = False,
-    **settings: Any,
+    **settings: Unpack[SettingsKeywords],
 ) -> list[Outcome]:
     """Find the peaks of every recording under `folder`, and write them to `output`/peaks.csv.
 
     A recording that fails has its `error` set, and the rest finish. What an earlier run finished
-    is not done again. `jobs` is the number of processes, and `scheduler` a Dask address. With
-    `transcribe=True`, recordings without a transcript are recognised. The other keywords are the
-    fields of `Settings`.
+    is not done again. `jobs` is the number of processes. `scheduler` is a Dask address, and `wait`
+    how long its cluster may have no workers. With `transcribe=True`, recordings without a
+    transcript are recognised. The other keywords are the fields of `Settings`.
 
     >>> failed = [each.file for each in batch("interviews", "results") if each.error]
     """
-    folder, output, chosen = Path(folder).resolve(), Path(output).resolve(), Settings(**settings)
-    _check(folder, output, chosen, k, jobs, scheduler)
-    pairing = pair_files(list_files(folder).files, language=chosen.language)
-    if not pairing.pairs:
-        raise InputError(f"{folder}: no audio or video was found here, or in its subfolders.")
-    _print_pairing(pairing, folder)
+    folder, output = Path(folder).resolve(), Path(output).resolve()
+    _check_options(folder, Settings(**settings), k, jobs, scheduler, wait)
+    check_summary(output)
+    pairs, unused = _paired(folder, output, settings.get("language"))
     if dry_run:
         return []
 
-    if chosen.lexicon is not None and Path(chosen.lexicon).is_file():
-        settings["lexicon"] = Path(chosen.lexicon).resolve()  # workers have their own folder
-    model = None if model is None else Path(model).resolve()
+    model, settings = None if model is None else Path(model).resolve(), _absolute(settings)
+    dependencies = _checked_dependencies(model, settings)
     extras = ("features",) * features + ("reports",) * reports
-    every = {}
-    for pair in pairing.pairs:
+    all_jobs = []
+    for pair in pairs:
+        own = settings.copy()
+        own["transcribe"] = bool(settings.get("transcribe")) and pair.transcript is None
         file = pair.media[0].relative_to(folder).as_posix()
-        own = settings | {"transcribe": chosen.transcribe and pair.transcript is None}
-        every[file] = Job(file, pair.media, pair.transcript, output, extras, k, model, own)
-    ledger = Ledger(output, _shared_inputs(model, settings.get("lexicon")))
-    done = {file: outcome for file, job in every.items() if (outcome := ledger.recall(job))}
-    todo = [job for file, job in every.items() if file not in done]
-    for job in todo:
-        ledger.forget(job)
-
-    running = closing(_outcomes(todo, jobs, scheduler))
-    with progress("Recordings", len(todo)) as advance, running as finished:
-        for outcome in finished:
-            done[outcome.file] = outcome
-            if not outcome.error:
-                ledger.keep(every[outcome.file], outcome)
-            for message in outcome.notes:
-                logger.warning(one_line(f"{outcome.file}: {message}"))
-            advance(1)
-    outcomes = [done[file] for file in every]
-    write_summary(outcomes, folder.name, output)
+        all_jobs.append(Job(file, pair, output, extras, k, model, own, dependencies))
+    (output / RECORDS).mkdir(0o700, parents=True, exist_ok=True)
+    with removing_drafts(output):
+        outcomes = _resume(all_jobs, jobs, scheduler, wait)
+        write_summary(outcomes, unused, folder.name, output)
+    reused = sum(each.reused for each in outcomes)
     failed = sum(each.error is not None for each in outcomes)
-    counts = f"{len(todo) - failed} done, {len(every) - len(todo)} unchanged"
-    logger.info(f"{counts}{f', {failed} failed' * bool(failed)}. See {output / INDEX}")
+    counts = f"{len(outcomes) - reused - failed} done, {reused} unchanged"
+    logger.info(f"{counts}{f', {failed} failed' if failed else ''}. See {output / INDEX}")
     return outcomes
 
 
-def _check(
-    folder: Path, output: Path, settings: Settings, k: int, jobs: int | None, scheduler: str | None
+def _check_options(
+    folder: Path, settings: Settings, k: int, jobs: int | None, scheduler: str | None, wait: Seconds
 ) -> None:
-    """Refuse once what would otherwise fail for every recording, or lose a user's file."""
+    """Refuse once what would otherwise fail for every recording."""
     if not folder.is_dir():
         raise InputError(f"{folder}: no such folder. For one recording, use `peakfinder find`.")
-    if output.exists() and not output.is_dir():
-        raise InputError(f"{output}: this is a file. Name a folder for the results.")
-    if not (output / RECORDS).is_dir():
-        for path in (output / name for name in (PEAKS, INDEX)):
-            if path.exists():
-                raise InputError(f"{path}: `batch` did not write this. Name another folder for -o.")
-    for name, value in (("-k", k), ("--jobs", jobs)):
-        if value is not None and value < 1:
-            raise InputError(f"{name} must be at least 1, not {value}.")
+    for name, value, least in (("-k", k, 1), ("--jobs", jobs, 1), ("--wait", wait, 0)):
+        if value is not None and not value >= least:
+            raise InputError(f"{name} must be at least {least}, not {value}.")
+    for name in _SINGLE_RECORDING_SETTINGS:
+        if getattr(settings, name, None):
+            raise InputError(f"--{name} describes one recording. Use it with `peakfinder find`.")
     check_language(settings.language)
     if scheduler is not None:
         require_extra("cluster", "dask", "distributed", purpose="--scheduler")
@@ -110,37 +100,80 @@ def _check(
         require_whisper(None)
 
 
-def _shared_inputs(model: Path | None, lexicon: PathLike | None) -> list[str]:
-    """The hashes of the files that every result depends on, which must be sound."""
-    from peakfinder.lexicon.choice import load_lexicon
-    from peakfinder.ranking.model import SHIPPED, load_model
+def _paired(folder: Path, output: Path, language: str | None) -> tuple[list[Pair], dict[str, str]]:
+    """The recordings, and the reason for each unused file by its path. Both are logged."""
 
-    if model is not None:
-        load_model(model)
-    if lexicon is not None:
-        load_lexicon(lexicon)
-    files = (Path(each) for each in (model or SHIPPED, lexicon) if each)
-    return [content_hash(path) for path in files if path.is_file()]  # a lexicon may be a name
-
-
-def _print_pairing(pairing: Pairing, folder: Path) -> None:
     def names(*paths: Path) -> str:
-        return ", ".join(one_line(path.relative_to(folder).as_posix()) for path in paths)
+        return ", ".join(path.relative_to(folder).as_posix() for path in paths)
 
+    listing = list_files(folder, Notes())
+    pairing = pair_files(listing.files, language=language)
+    if not pairing.pairs:
+        raise InputError(f"{folder}: no audio or video was found here, or in its subfolders.")
+    unused = {
+        names(path): reason
+        for path, reason in sorted((listing.unused | pairing.unused).items())
+        if not (listing.unused.get(path) == OWN_RESULT and path.is_relative_to(output))
+    }
     for pair in pairing.pairs:
         words = f"+ {names(pair.transcript)}" if pair.transcript else "(no transcript)"
-        copies = f"  (the same recording: {names(*pair.copies)})" if pair.copies else ""
-        logger.info(f"{names(*pair.media)} {words}{copies}")
+        logger.info(one_line(f"{names(*pair.media)} {words}"))
+    for name, reason in unused.items():
+        logger.info(one_line(f"Not used: {name}: {reason}"))
     if pairing.unpaired:
-        logger.warning(f"no recording was found for {names(*pairing.unpaired)}.")
+        logger.warning(one_line(f"no recording was found for {names(*pairing.unpaired)}."))
+    return pairing.pairs, unused
 
 
-def _outcomes(todo: list[Job], jobs: int | None, scheduler: str | None) -> Outcomes:
-    from peakfinder.io.parallel import cores
+def _absolute(settings: SettingsKeywords) -> SettingsKeywords:
+    """The settings with absolute paths, because a worker has its own working folder."""
+    given: dict[str, Any] = dict(settings)
+    for name in _PATH_SETTINGS:
+        is_there = Path.is_dir if name == "whisper" else Path.is_file
+        if given.get(name) and is_there(Path(given[name])):
+            given[name] = Path(given[name]).resolve()
+    return cast(SettingsKeywords, given)
 
-    # Whisper fills all the cores by itself.
-    recognising = any(job.settings["transcribe"] for job in todo)
-    workers = min(jobs or (1 if recognising else min(cores(), _MOST_WORKERS)), len(todo))
-    if scheduler is not None and todo:
-        return on_cluster(todo, scheduler)
-    return in_processes(todo, workers) if workers > 1 else (run(job) for job in todo)
+
+def _checked_dependencies(model: Path | None, settings: SettingsKeywords) -> dict[str, str]:
+    """Their checksums. A damaged model or lexicon is refused here, once."""
+    from peakfinder.archive.dependencies import dependency_checksums
+    from peakfinder.lexicon.choice import load_lexicon
+
+    if (lexicon := settings.get("lexicon")) is not None:
+        load_lexicon(lexicon, notes=Notes(log=False))
+    return dependency_checksums(model, settings)
+
+
+def _resume(
+    jobs: list[Job], workers: int | None, scheduler: str | None, wait: Seconds
+) -> list[Outcome]:
+    """Each job's outcome, in order: from its record, or else by running it."""
+    by_file = {job.file: job for job in jobs}
+    states = {job.file: file_states(job) for job in jobs}
+    outcomes = {job.file: each for job in jobs if (each := earlier_outcome(job, states[job.file]))}
+    todo = [job for job in jobs if job.file not in outcomes]
+    for job in todo:  # its features and report are about to be replaced
+        record_path(job).unlink(missing_ok=True)
+    running = closing(_run_all(todo, workers, scheduler, wait))
+    with progress("Recordings", len(todo)) as advance, running as finished:
+        for outcome in finished:
+            outcomes[outcome.file] = outcome
+            if not outcome.error:
+                write_record(by_file[outcome.file], states[outcome.file], outcome)
+            for message in outcome.notes:
+                logger.warning(one_line(f"{outcome.file}: {message}"))
+            advance(1)
+    return [outcomes[job.file] for job in jobs]
+
+
+def _run_all(
+    jobs: list[Job], workers: int | None, scheduler: str | None, wait: Seconds
+) -> Outcomes:
+    if scheduler is not None and jobs:
+        from peakfinder.archive.cluster import on_cluster
+
+        return on_cluster(jobs, scheduler, wait)
+    recognising = any(job.settings["transcribe"] for job in jobs)  # Whisper uses every core
+    workers = min(workers or (1 if recognising else min(cores(), _MAX_DEFAULT_WORKERS)), len(jobs))
+    return in_processes(jobs, workers) if workers > 1 else (run(job) for job in jobs)

@@ -1,123 +1,121 @@
 """The work on one recording: the same function in this process, in a worker or on a cluster."""
 
-import logging
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
 
-from peakfinder.core import Peak
+from peakfinder.archive.listing import EXTRA_SUFFIXES
+from peakfinder.archive.recordings import Pair
+from peakfinder.archive.results import check_result
+from peakfinder.core import Peak, Seconds, WindowGrid
 from peakfinder.errors import InputError
-from peakfinder.io.files import content_hash
-from peakfinder.io.notes import logger
-from peakfinder.settings import Settings
+from peakfinder.io.notes import Notes
+from peakfinder.settings import SettingsKeywords
 
-SUFFIXES = {"features": ".csv", "reports": ".html"}  # each kind of extra file has its folder
+_KINDS = {"analyses": "analysis", "features": "features", "reports": "report"}  # by subfolder
 
 
 @dataclass(frozen=True)
 class Job:
     """One recording and what to make of it. Its paths are absolute."""
 
-    file: str  # its path inside the archive, by which the results know it
-    media: tuple[Path, ...]
-    transcript: Path | None
+    file: str  # its path inside the archive, which names it in the results
+    pair: Pair
     output: Path
-    extras: tuple[str, ...]  # keys of SUFFIXES
-    k: int
-    model: Path | None
-    settings: dict[str, Any]
+    extras: tuple[str, ...] = ()  # "features" and "reports", if they are wanted
+    k: int = 3
+    model: Path | None = None
+    settings: SettingsKeywords = field(default_factory=SettingsKeywords)
+    dependencies: dict[str, str] = field(default_factory=dict)  # from `dependency_checksums`
 
     @property
     def inputs(self) -> tuple[Path, ...]:
-        return (*self.media, self.transcript) if self.transcript else self.media
+        return (*self.pair.media, *filter(None, [self.pair.transcript]))
 
-    def extra(self, kind: str) -> str:
-        """Where an extra file goes, inside the output. The whole path keeps namesakes apart."""
-        return f"{kind}/{self.file}{SUFFIXES[kind]}"
+    def result_name(self, subfolder: str) -> str:
+        """The path of one of its results inside the output folder."""
+        return f"{subfolder}/{self.file}{EXTRA_SUFFIXES[subfolder]}"
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """What came of one recording: its peaks, or the error that stopped it."""
+    """One recording's peaks, or the error that stopped it."""
 
     file: str
     peaks: tuple[Peak, ...] = ()
     error: str | None = None
-    duration: float = 0.0
+    duration: Seconds = 0.0
     notes: tuple[str, ...] = ()
-    extras: dict[str, str] = field(default_factory=dict)  # the files written, by kind
+    extras: dict[str, str] = field(default_factory=dict)  # the files written, by subfolder
     hashes: tuple[str, ...] = ()  # of the inputs, before they were read
     reused: bool = False  # from an earlier run
 
 
 def run(job: Job) -> Outcome:
-    """Find the recording's peaks. No fault in one recording may stop the others."""
-    archive = str(job.media[0])[: -len(job.file)]  # results are shared, so they leave it out
+    """Find the recording's peaks. Any error becomes its outcome, so that the others go on."""
+    notes = Notes(log=False)
     try:
-        with _kept_notes() as notes:
-            outcome = _find(job)
-        return replace(outcome, notes=tuple(each.replace(archive, "") for each in notes))
+        return _find(job, notes)
     except InputError as error:
         cause = str(error)
     except OSError as error:
         cause = f"{error.filename or job.file}: {error.strerror or error}."
     except Exception as error:
         cause = f"failed unexpectedly, with {error!r}."
-    return failure(job, cause.replace(archive, ""))
+    return replace(failure(job, cause), notes=notes.shareable(job.inputs) + job.pair.notes)
 
 
 def failure(job: Job, cause: str) -> Outcome:
-    """A failed outcome, whose error starts with the recording's name."""
+    """A failed outcome. Its error starts with the recording's name, and has no absolute paths."""
+    archive = str(job.pair.media[0])[: -len(job.file)]
+    for folder in sorted((archive, str(job.output / "x")[:-1]), key=len, reverse=True):
+        cause = cause.replace(folder, "")
     return Outcome(job.file, error=f"{job.file}: {cause.removeprefix(f'{job.file}: ')}")
 
 
-def _find(job: Job) -> Outcome:
+def _find(job: Job, notes: Notes) -> Outcome:
     from peakfinder.analysis.inputs import Inputs
-    from peakfinder.api import find
+    from peakfinder.analysis.pipeline import analyse_inputs
+    from peakfinder.ranking.finding import find_peaks
+    from peakfinder.ranking.model import chosen_model
 
-    if (job.extras and not job.output.is_dir()) or not job.media[0].parent.is_dir():
-        raise InputError(
-            f"this worker cannot see its folder or {job.output}. Every worker needs "
-            "the recordings and the output folder at the same paths."
-        )
-    hashes = tuple(map(content_hash, job.inputs))
-    audio = job.media[0] if len(job.media) == 1 else job.media
-    recording = Inputs(audio, job.transcript, Settings(**job.settings)).recording
-    findings = find(recording, job.transcript, k=job.k, model=job.model, **job.settings)
-    extras = {kind: job.extra(kind) for kind in job.extras}
-    for name in extras.values():
-        (job.output / name).parent.mkdir(parents=True, exist_ok=True)
-    if "features" in extras:
+    paths = {subfolder: _prepared(job, subfolder) for subfolder in job.extras}
+    model, run_notes = chosen_model(job.model), Notes(log=False)  # these are not saved with it
+    settings = model.settings(job.settings)
+    if job.pair.transcript or settings.transcribe:
+        model.check_lexicon(job.settings.get("lexicon"), run_notes)
+    run_notes.extend(job.pair.notes)
+    try:
+        keep_as = _prepared(job, "analyses")
+    except (InputError, OSError) as error:
+        keep_as = None
+        cause = getattr(error, "strerror", None) or "another file has its name, or it is read-only"
+        run_notes.add(f"Its analysis is not kept as {job.result_name('analyses')}: {cause}.")
+
+    inputs = Inputs(list(job.pair.media), job.pair.transcript, settings, notes=notes)
+    hashes = inputs.checksums
+    analysis = analyse_inputs(inputs, keep_as=keep_as)
+    # Verdicts name the episode, and in an archive only its path is unique.
+    analysis = replace(analysis, id=job.file.removesuffix(job.pair.media[0].suffix))
+    grid = WindowGrid(analysis.duration, settings.window, settings.hop)
+    findings = find_peaks(analysis, grid, k=job.k, model=model)
+    findings = replace(findings, notes=findings.notes + run_notes.shareable([settings.lexicon]))
+    if "features" in paths:
         from peakfinder.features.extraction import window_table
         from peakfinder.io.tables.writing import write_table
 
-        write_table(window_table(findings.episode, findings.grid), job.output / extras["features"])
-    if "reports" in extras:
+        write_table(window_table(analysis, grid), paths["features"])
+    if "reports" in paths:
         from peakfinder.report import write_report
 
-        # Verdicts name the episode, and in an archive only its path tells it from the others.
-        episode = replace(findings.episode, id=job.file.removesuffix(job.media[0].suffix))
-        write_report(replace(findings, episode=episode), job.output / extras["reports"], recording)
-    duration = float(findings.episode.duration)
-    return Outcome(job.file, findings.peaks, duration=duration, extras=extras, hashes=hashes)
+        write_report(findings, paths["reports"], inputs.recording)
+    extras = {subfolder: job.result_name(subfolder) for subfolder in job.extras}
+    duration = float(analysis.duration)
+    return Outcome(job.file, findings.peaks, None, duration, findings.notes, extras, hashes)
 
 
-@contextmanager
-def _kept_notes() -> Iterator[list[str]]:
-    """Collect this thread's notes, to be shown later under the recording's name."""
-    notes, thread = [], threading.get_ident()
-
-    def passes(record: logging.LogRecord) -> bool:
-        is_ours = threading.get_ident() == thread and record.levelno >= logging.WARNING
-        if is_ours:
-            notes.append(record.getMessage())
-        return not is_ours
-
-    logger.addFilter(passes)
-    try:
-        yield notes
-    finally:
-        logger.removeFilter(passes)
+def _prepared(job: Job, subfolder: str) -> Path:
+    """The path of one of the job's results, checked, in a folder that exists."""
+    path = job.output / job.result_name(subfolder)
+    check_result(path, _KINDS[subfolder])
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return path

@@ -5,11 +5,12 @@ import unicodedata
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from peakfinder.io.notes import Notes
 from peakfinder.io.overwriting import own_format
 
 # What `batch` writes in its output folder.
 PEAKS, INDEX, RECORDS = "peaks.csv", "index.html", ".peakfinder"
-EXTRA_SUFFIXES = {"features": ".csv", "reports": ".html"}  # by subfolder
+EXTRA_SUFFIXES = {"analyses": ".npz", "features": ".csv", "reports": ".html"}  # by subfolder
 
 OWN_RESULT = "a result of peakfinder"
 _SYSTEM_FOLDERS = ("__MACOSX", "$RECYCLE.BIN", "@eaDir")
@@ -28,12 +29,13 @@ def folded(name: str) -> str:
     return unicodedata.normalize("NFC", name).casefold()
 
 
-def list_files(folder: Path) -> Listing:
+def list_files(folder: Path, notes: Notes) -> Listing:
     """Walk a folder, following links."""
     listing, visited, results = Listing(), set(), set[Path]()
 
     def unreadable(error: OSError) -> None:
         listing.unused[Path(error.filename)] = f"a folder that cannot be read ({error.strerror})"
+        notes.add(f"{error.filename}: this folder cannot be read ({error.strerror}).")
 
     for top, folders, names in os.walk(folder, onerror=unreadable, followlinks=True):
         parent, real = Path(top), os.path.realpath(top)

@@ -48,7 +48,7 @@ _TIMED_LINE = re.compile(r"(?m)^(?:[\d/-]+ )?\d\d:\d\d:\d\d\s+(From\s.*:)?")
 # A JSON key, or a heading in a table's first line, that only a transcript is likely to have.
 _WORDS_KEY = re.compile(
     r'"(?:text|words?|transcripts?|segments|monologues|tiers)"\s*:'
-    r"|\A(?![{\[])[^\n]*\b(?:text|word|transcript)\b",
+    r"|\A(?![{\[])(?=[^\n]*start)[^\n]*\b(?:text|word|transcript)\b",
     re.IGNORECASE,
 )
 # Results that `own_format` no longer knows, because someone has added to them.
@@ -100,7 +100,7 @@ def pair_files(files: Iterable[Path], *, language: str | None = None) -> Pairing
         elif path not in unused and _CHAT_NAME.search(folded(path.name)):
             unused[path] = _CHAT  # only now, because a talk may be called "Fireside chat"
         elif path not in unused:
-            unused[path] = "no recording has its name, or several have"
+            unused[path] = "no recording without a transcript has its name, or several have"
             unpaired.append(path)
     return Pairing(pairs, unpaired, unused)
 
@@ -161,19 +161,21 @@ def _across_folders(
     """The same for the other pairs, from other folders: audio/x.wav gets transcripts/x.srt."""
     by_name = defaultdict(list)
     for index, pair in enumerate(pairs):
-        if not any(map(_is_likely_transcript, paired.get(index, ()))):
-            by_name[untagged_stem(pair.media[0])].append(index)
+        by_name[untagged_stem(pair.media[0])].append(index)
     namesakes: dict[str, dict[Path, list[Path]]] = defaultdict(lambda: defaultdict(list))
     for path in texts:
         if name := next((each for each in _recording_names(path) if each in by_name), None):
             namesakes[name][path.parent].append(path)
-    candidates = {}
+    taken = {index for index, paths in paired.items() if any(map(_is_likely_transcript, paths))}
+    found: dict[int, list[Path]] = {}
     for name, by_folder in namesakes.items():
-        folders = [pairs[index].media[0].parent for index in by_name[name]]
-        for number, folder in match_folders(folders, list(by_folder)).items():
-            index = by_name[name][number]
-            candidates[index] = paired.get(index, []) + by_folder[folder]
-    return candidates
+        # All recordings compete first, or b/x.wav would get text/a/x.srt where a/x.wav is taken.
+        for everyone in (True, False):
+            rivals = [i for i in by_name[name] if everyone or not (i in taken or i in found)]
+            folders = [pairs[index].media[0].parent for index in rivals]
+            for number, folder in match_folders(folders, list(by_folder)).items():
+                found[rivals[number]] = by_folder.pop(folder)
+    return {i: paired.get(i, []) + paths for i, paths in found.items() if i not in taken}
 
 
 def _is_likely_transcript(path: Path) -> bool:

@@ -1,4 +1,4 @@
-"""Where jobs run: in worker processes, or on a Dask cluster. Outcomes come as they finish."""
+"""Running jobs in worker processes on this machine. Outcomes come in the order that they finish."""
 
 import os
 import signal
@@ -9,18 +9,16 @@ from collections.abc import Generator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 
 from peakfinder.archive.job import Job, Outcome, failure, run
-from peakfinder.errors import InputError
-from peakfinder.io.notes import note
 
 Outcomes = Generator[Outcome, None, None]
 
-_CONNECT_SECONDS = 10
-_IDLE_SECONDS = 60
-_CRASHED = "its worker died, perhaps for lack of memory. Try it alone, with `peakfinder find`."
+_IDLE_SECONDS = 60  # after which a worker without a job exits
+_PARENT_POLL_SECONDS = 0.5
+CRASHED = "its worker died, perhaps for lack of memory. Try it alone, with `peakfinder find`."
 
 
 def in_processes(jobs: Sequence[Job], workers: int) -> Outcomes:
-    """Run the jobs on this machine. Where a worker dies, those in hand are tried one by one."""
+    """Run the jobs. A dead worker breaks the pool, so the running jobs are retried one by one."""
     # Unlike the standard pool's, loky's spawned workers do not run the caller's script again.
     from loky import ProcessPoolExecutor
 
@@ -45,7 +43,7 @@ def in_processes(jobs: Sequence[Job], workers: int) -> Outcomes:
         except BrokenExecutor:
             for job in running.values():
                 if len(jobs) == 1:
-                    yield failure(job, _CRASHED)
+                    yield failure(job, CRASHED)
                 else:
                     yield from in_processes([job], 1)
         finally:
@@ -57,40 +55,8 @@ def _start_worker(parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
     def watch() -> None:
-        while os.name != "posix" or os.getppid() == parent:  # elsewhere, the idle limit ends it
-            time.sleep(0.5)
+        while os.name != "posix" or os.getppid() == parent:  # Windows relies on _IDLE_SECONDS
+            time.sleep(_PARENT_POLL_SECONDS)
         os._exit(1)
 
     threading.Thread(target=watch, daemon=True).start()
-
-
-def on_cluster(jobs: Sequence[Job], scheduler: str) -> Outcomes:
-    """Run the jobs on Dask, which gives a lost worker's jobs to the others."""
-    from distributed import Client, KilledWorker, as_completed
-    from distributed.comm import get_address_host_port
-
-    try:
-        get_address_host_port(scheduler)  # a Client with a malformed address hangs as it closes
-        client = Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError, RuntimeError) as error:
-        raise InputError(
-            f"--scheduler {scheduler}: no Dask scheduler answers there ({error}). Start one with "
-            "`dask scheduler`, and give the address that it prints."
-        ) from error
-    with client:
-        if not client.nthreads():
-            note(f"{scheduler} has no workers yet. Start some with `dask worker {scheduler}`.")
-        futures = {client.submit(run, job, pure=False): job for job in jobs}
-        for future in as_completed(futures, loop=client.loop):
-            job = futures.pop(future)
-            try:
-                outcome = future.result()
-            except KilledWorker:
-                outcome = failure(job, _CRASHED)
-            except Exception as error:  # run raises nothing, so this is the cluster's own
-                raise InputError(
-                    f"--scheduler {scheduler}: the cluster failed ({error!r}). Check that it is up "
-                    "and has this version of peakfinder, then run the same command to resume."
-                ) from error
-            future.release()  # or a lost worker's finished jobs would be run again
-            yield outcome

@@ -19,6 +19,12 @@ from peakfinder.cli import options
 @click.option("--model", type=options.FILE, metavar="FILE", help="Rank with a model from `train`.")
 @click.option("-j", "--jobs", type=int, metavar="N", help="Recordings at a time.  [default: cores]")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
+@click.option(
+    "--wait",
+    type=float,
+    metavar="S",
+    help="How long the cluster may have no workers.  [default: 60]",
+)
 @click.option("--dry-run", is_flag=True, help="Print the pairing and stop.")
 @options.settings
 def batch(folder: Path, output: Path, **given: Any) -> None:

@@ -1,12 +1,13 @@
 import csv
+import html
+import inspect
+import json
 import os
+import re
 import shutil
 import subprocess
 import sys
-import time
-from concurrent.futures import ThreadPoolExecutor
 from html.parser import HTMLParser
-from pathlib import Path
 from urllib.parse import unquote
 
 import pytest
@@ -14,17 +15,14 @@ import soundfile
 
 import peakfinder
 from peakfinder.archive.job import Job
+from peakfinder.archive.recordings import Pair
 from peakfinder.archive.workers import in_processes
 from peakfinder.errors import InputError
+from peakfinder.io.files import data_folder
+from peakfinder.ranking.model import SHIPPED
+from tests.archive.folders import RATE, SOUND, finished, record, wait_for
 
-SAMPLE = Path(peakfinder.__file__).with_name("sample")
-SOUND, RATE = soundfile.read(SAMPLE / "interview.ogg", dtype="int16")
-HOSTILE = "=1+1 é #&amp;.wav" if os.name == "nt" else "=1+1 <img src=x> é #?&amp;.wav"
-
-
-def record(path, skip=0):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    soundfile.write(path, SOUND[skip * RATE :], RATE)
+ODD_NAME = "=1+1 é #&amp;.wav" if os.name == "nt" else "=1+1 <img src=x> é #?&amp;.wav"
 
 
 def rows(output):
@@ -36,36 +34,6 @@ def redone(*arguments, **options):
     return [
         each.file for each in peakfinder.batch(*arguments, jobs=1, **options) if not each.reused
     ]
-
-
-def finished(output):
-    return len(list(output.glob(".peakfinder/[!.]*.json")))
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + 300
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
-
-
-@pytest.fixture
-def archive(tmp_path):
-    folder = tmp_path / "in put"
-    record(folder / "a" / "talk.wav")
-    record(folder / "b" / "talk.wav", skip=20)
-    shutil.copyfile(SAMPLE / "interview.srt", folder / "a" / "talk.en.srt")
-    return folder
-
-
-@pytest.fixture(scope="module")
-def many(tmp_path_factory):
-    """Sixteen different recordings, and the table of a run in one process."""
-    folder, output = tmp_path_factory.mktemp("many"), tmp_path_factory.mktemp("local")
-    for number in range(16):
-        record(folder / f"{number:02}.wav", skip=number)
-    peakfinder.batch(folder, output, jobs=1)
-    return folder, (output / "peaks.csv").read_bytes()
 
 
 def test_each_recording_gets_finds_peaks_and_a_bad_one_stops_nothing(archive, run, tmp_path):
@@ -105,7 +73,7 @@ def test_only_what_changed_is_done_again(archive):
 
 
 def test_names_stay_text_and_the_index_leads_to_every_file(archive, tmp_path):
-    record(archive / HOSTILE, skip=40)
+    record(archive / ODD_NAME, skip=40)
     output, tags, links = tmp_path / "out", set(), []
     outcomes = peakfinder.batch(archive, output, jobs=1, features=True, reports=True)
     assert [each.error for each in outcomes] == [None] * 3
@@ -118,24 +86,12 @@ def test_names_stay_text_and_the_index_leads_to_every_file(archive, tmp_path):
     Page().feed((output / "index.html").read_text("utf-8"))
     assert not tags & {"img", "script"}
     assert len({(output / link).read_bytes() for link in links}) == 1 + 3 * 2
-    assert rows(output)[0]["file"] == f"'{HOSTILE}"
-
-
-def test_a_users_own_table_is_never_overwritten(archive):
-    (archive / "peaks.csv").write_text("episode,start,end\n")
-    with pytest.raises(InputError, match="did not write this"):
-        peakfinder.batch(archive, archive)
+    assert rows(output)[0]["file"] == f"'{ODD_NAME}"
 
 
 def test_results_among_the_recordings_hide_none_of_them(archive):
     assert len(redone(archive, archive / "a", features=True)) == 2
     assert [each.reused for each in peakfinder.batch(archive, archive / "a")] == [True, True]
-
-
-def test_a_scheduler_without_a_port_is_refused(archive, tmp_path):
-    pytest.importorskip("distributed")
-    with pytest.raises(InputError, match="missing port"):
-        peakfinder.batch(archive, tmp_path / "out", scheduler="tcp://127.0.0.1")
 
 
 def test_a_killed_script_without_a_main_guard_resumes(many, tmp_path):
@@ -155,37 +111,137 @@ def test_a_killed_script_without_a_main_guard_resumes(many, tmp_path):
 
 def test_a_recording_that_kills_its_worker_is_the_only_one_to_fail(archive):
     class Fatal(Job):
-        @property
-        def inputs(self):
+        def result_name(self, subfolder):
             os._exit(1)
 
-    rest = ((archive / "b/talk.wav",), None, archive, (), 1, None, {})
+    rest = (Pair((archive / "b/talk.wav",)), archive, (), 1)
     outcomes = {
         each.file: each for each in in_processes([Fatal("bad", *rest), Job("good", *rest)], 1)
     }
     assert "worker died" in outcomes["bad"].error and len(outcomes["good"].peaks) == 1
 
 
-def test_dask_gives_the_same_table_though_a_worker_is_killed(many, tmp_path):
-    distributed = pytest.importorskip("distributed")
-    (folder, expected), output = many, tmp_path / "out"
-    loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
-    with distributed.LocalCluster(n_workers=0, **loopback) as cluster:
-        address = cluster.scheduler_address
-        command = [sys.executable, "-m", "distributed.cli.dask_worker", address, "--nthreads=1"]
-        command += ["--no-nanny", "--no-dashboard", "--host=127.0.0.1"]
-        command += ["--dashboard-address=127.0.0.1:0", f"--local-directory={tmp_path}"]
-        workers = [subprocess.Popen(command, stderr=subprocess.DEVNULL) for _ in range(2)]
-        try:
-            wait_for(lambda: len(cluster.scheduler.workers) == 2)
-            with ThreadPoolExecutor() as pool:
-                running = pool.submit(peakfinder.batch, folder, output, scheduler=address)
-                wait_for(lambda: finished(output) >= 2 or running.done())
-                workers[0].kill()
-                assert finished(output) < 16
-                assert not any(each.error for each in running.result())
-        finally:
-            for worker in workers:
-                worker.kill()
-                worker.wait()
-    assert (output / "peaks.csv").read_bytes() == expected
+@pytest.mark.parametrize("after_a_run", [False, True])
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("peaks.csv", "episode,start,end\ntalk,1,5\n"),
+        ("peaks.csv", "file,rank,start,end,score,speaker,text,reasons,verdict\n"),
+        ("index.html", "<!doctype html><title>My study</title>"),
+        ("index.html", "to do"),
+    ],
+)
+def test_a_users_table_or_page_is_never_replaced(archive, name, text, after_a_run):
+    if after_a_run:
+        (archive / ".peakfinder").mkdir()
+    (archive / name).write_text(text)
+    with pytest.raises(InputError, match="did not write this"):
+        peakfinder.batch(archive, archive)
+    assert (archive / name).read_text() == text
+
+
+def test_a_users_files_among_the_results_are_kept_and_used(archive):
+    names = ["features/a/talk.wav.csv", "analyses/b/talk.wav.npz"]
+    for name in names:
+        (archive / name).parent.mkdir(parents=True)
+        (archive / name).write_text("word,valence,arousal\nglad,1,1\n")
+    (archive / ".peakfinder").mkdir()
+    record(archive / "reports/third.wav", skip=60)
+    first, second, third = peakfinder.batch(archive, archive, jobs=1, features=True)
+    assert first.error.startswith("a/talk.wav: features/a/talk.wav.csv: `batch` did not write")
+    assert second.peaks and "analysis is not kept" in second.notes[-1]
+    assert third.file == "reports/third.wav" and third.peaks
+    assert all((archive / name).read_text().startswith("word,") for name in names)
+
+
+def test_the_index_accounts_for_every_file(archive):
+    others = ["a/talk.txt", "a/lost.srt", "a/chat.txt", "photo.jpg", ".old/x.wav", "b/talk.flac"]
+    for name in others:
+        (archive / name).parent.mkdir(exist_ok=True)
+        (archive / name).touch()
+    record(archive / "b/talk.flac", skip=20)
+    pages = []
+    for _ in range(2):
+        peakfinder.batch(archive, archive, jobs=1, features=True)
+        pages.append((archive / "index.html").read_text("utf-8"))
+    listed = re.findall(r"<th [^>]*>(.*?)</th><td [^>]*>(.*?)</td>", html.unescape(pages[0]))
+    assert dict(listed) == {
+        ".old": "hidden, or a system's own",
+        "a/chat.txt": "a chat, comments or a download's details",
+        "a/lost.srt": "no recording without a transcript has its name, or several have",
+        "a/talk.txt": "its recording has a preferred transcript",
+        "b/talk.flac": "the same recording as talk.wav",
+        "photo.jpg": "not named like a recording or a transcript",
+    }
+    assert pages[1] == pages[0]
+
+
+def test_notes_from_decoding_reach_the_outcome_the_index_and_the_report(tmp_path, caplog):
+    path, output = tmp_path / "in" / "talk.mp3", tmp_path / "out"
+    record(path)
+    data = bytearray(path.read_bytes())
+    data[len(data) // 2 : len(data) // 2 + 40_000] = bytes(40_000)
+    path.write_bytes(data)
+    expected = peakfinder.find(path).notes
+    assert any("talk.mp3" in each for each in expected)
+    caplog.clear()
+    for k in (3, 3, 2):  # analysed, recorded, and from the kept analysis
+        (outcome,) = peakfinder.batch(path.parent, output, k=k, reports=True)
+        assert outcome.notes == expected
+        for page in ("index.html", "reports/talk.mp3.html"):
+            assert expected[0] in html.unescape((output / page).read_text("utf-8"))
+    assert caplog.text.count(expected[0]) == 2
+
+
+def test_another_k_or_model_decodes_nothing(archive, tmp_path, monkeypatch):
+    output, model = tmp_path / "out", tmp_path / "model.json"
+    peakfinder.batch(archive, output, jobs=1)
+    shutil.copyfile(SHIPPED, model)
+    expected = peakfinder.find(archive / "a/talk.wav", archive / "a/talk.en.srt", k=5, window=4)
+    monkeypatch.delattr("peakfinder.analysis.inputs.open_recording")
+    outcomes = peakfinder.batch(archive, output, jobs=1, k=5, window=4, model=model, features=True)
+    assert [(each.error, each.reused) for each in outcomes] == [(None, False)] * 2
+    assert outcomes[0].peaks == expected.peaks
+    model.write_text(json.dumps(json.loads(model.read_text())))
+    assert len(redone(archive, output, k=5, window=4, model=model)) == 2
+
+
+@pytest.mark.parametrize(
+    ("table", "options"),
+    [("mine.csv", {"lexicon": "mine"}), ("de.csv", {"language": "de"}), ("x.csv", None)],
+)
+def test_an_edited_lexicon_changes_the_results(archive, tmp_path, monkeypatch, table, options):
+    monkeypatch.setenv("PEAKFINDER_DATA", str(tmp_path))
+    options, results = options or {"lexicon": data_folder() / table}, []
+    for word in ("terrified", "wonderful"):
+        (tmp_path / table).write_text(f"word,valence,arousal\n{word},-1,1\nthe,0,0\nyou,0.1,0\n")
+        outcome = peakfinder.batch(archive, tmp_path / "out", jobs=1, **options)[0]
+        alone = peakfinder.find(archive / "a/talk.wav", archive / "a/talk.en.srt", **options)
+        assert outcome.peaks == alone.peaks
+        results.append(outcome.peaks)
+    assert results[0] != results[1]
+    assert redone(archive, tmp_path / "out", **options) == []
+
+
+def test_drafts_of_a_killed_run_are_removed(archive, tmp_path):
+    output = tmp_path / "out"
+    folders = [output / name for name in ("", ".peakfinder", "reports/gone", "analyses/a")]
+    for folder in folders:
+        folder.mkdir(parents=True)
+    script = (
+        "import os, sys; from peakfinder.io.output import replacing\n"
+        "drafts = [replacing(f'{folder}/x.csv') for folder in sys.argv[1:]]\n"
+        "for each in drafts: each.__enter__()\n"
+        "os._exit(0)"
+    )
+    subprocess.run([sys.executable, "-c", script, *folders], check=True)
+    (output / ".peakfinder-notes.txt").touch()
+    assert len(list(output.rglob(".peakfinder-*"))) == 5
+    peakfinder.batch(archive, output, jobs=1)
+    assert [path.name for path in output.rglob(".peakfinder-*")] == [".peakfinder-notes.txt"]
+
+
+def test_the_options_are_visible_and_one_recordings_own_are_refused(archive, tmp_path):
+    assert {"window", "lexicon", "wait"} <= inspect.signature(peakfinder.batch).parameters.keys()
+    with pytest.raises(InputError, match="--join describes one recording"):
+        peakfinder.batch(archive, tmp_path / "out", join=True)

@@ -13,6 +13,7 @@ from peakfinder.archive import nearest
 from peakfinder.archive.listing import list_files
 from peakfinder.archive.pairing import pair_files
 from peakfinder.export import write_peaks
+from peakfinder.io.notes import Notes
 
 CLOUD = "GMT20240305-140102_Recording"
 SAMPLE = Path(peakfinder.__file__).with_name("sample")
@@ -23,7 +24,7 @@ def paired(folder, names, **options):
     for name in names:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).touch()
-    listing = list_files(folder)
+    listing = list_files(folder, Notes())
     pairing = pair_files(listing.files, **options)
     pairs = pairing.pairs
     used = {path for each in pairs for path in (*each.media, each.transcript) if path}
@@ -106,7 +107,7 @@ def test_namesakes_are_one_recording_only_if_they_sound_the_same(tmp_path):
     write(tmp_path / "a.mp3", 10)
     write(tmp_path / "a.flac", 1, seconds=8)
     assert paired(tmp_path, ["a.srt"]) == dict.fromkeys(["a.flac", "a.mp3", "a.wav"], "a.srt")
-    pairs = pair_files(list_files(tmp_path).files).pairs
+    pairs = pair_files(list_files(tmp_path, Notes()).files).pairs
     assert [each.copies for each in pairs] == [(), (), (tmp_path / "a.ogg",)]
     assert all("several recordings" in each.notes[0] for each in pairs)
     write(tmp_path / "a.mp3", 1)  # the earlier comparison no longer holds
@@ -163,7 +164,7 @@ def test_zooms_cloud_files_for_each_participant_are_tracks(tmp_path):
     [
         ("talk.txt", "00:00:01\tAna:\tHello there.\n00:00:04\tBo:\tHello.\n"),
         ("talk.tsv", "00:00:01\tAna:\tHello there.\n00:00:04\tBo:\tHello.\n"),
-        ("talk.txt", "00:00:01 From the start I said: no.\n00:00:04 And then I left.\n"),
+        ("talk.txt", "00:00:01 From the start I said: no.\n00:00:04 Bo: And then?\n00:00:06 Ana: I left.\n"),
         ("talk.csv", "episode,start,end,text\ntalk,1,3,Hello there.\n"),
         ("talk.csv", "episode;start;end;utterance\ntalk;1;3;Hello there.\n"),
         ("talk.csv", "start,end,speaker,word\n1,2,Ana,Hello\n"),
@@ -195,6 +196,12 @@ def test_one_participant_never_gets_anothers_transcript(tmp_path):
     assert paired(tmp_path, ["P1/audio/x.wav", "P2/text/x.srt"]) == {"P1/audio/x.wav": None}
 
 
+def test_a_spare_transcript_does_not_go_to_another_recording(tmp_path):
+    found = paired(tmp_path, ["a/x.wav", "a/x.vtt", "b/x.wav", "text/a/x.srt"])
+    assert found == {"a/x.wav": "a/x.vtt", "b/x.wav": None}
+    assert paired(tmp_path, ["text/x.srt"])["b/x.wav"] == "text/x.srt"
+
+
 def test_matching_folders_compares_each_with_few_others(monkeypatch):
     compared, only_least = [], nearest._only_least
     monkeypatch.setattr(nearest, "_only_least", lambda d: compared.extend(d) or only_least(d))
@@ -217,7 +224,7 @@ def test_what_the_walk_leaves_out_has_a_reason(tmp_path):
     paired(tmp_path, ["a/x.wav", ".old/y.wav", "._x.wav"])
     (tmp_path / "b").symlink_to("a")
     os.mkfifo(tmp_path / "pipe.wav")
-    listing = list_files(tmp_path)
+    listing = list_files(tmp_path, Notes())
     assert listing.files == [tmp_path / "a/x.wav"]
     assert {path.name for path in listing.unused} == {".old", "._x.wav", "b", "pipe.wav"}
 

@@ -112,7 +112,7 @@ def labelled_recordings(root: PathLike, notes: Notes) -> list[Labelled]:
     """The recordings under `root`, which is their folder or a table in it, with their marks."""
     root = Path(root)
     folder = root.parent if root.is_file() else root
-    files = list_files(folder).files
+    files = list_files(folder, notes).files
     tables = [path for path in files if path.suffix.lower() in TABLE_SUFFIXES]
     manifests = [path for path in tables if folded(path.stem) == "manifest"]
     tables = [path for path in tables if _LABELS.fullmatch(folded(path.stem))]
@@ -124,10 +124,10 @@ def labelled_recordings(root: PathLike, notes: Notes) -> list[Labelled]:
         return []
     tables.sort(key=_download_order)
     if manifests:
-        recordings = [each for path in manifests for each in _read_manifest(path)]
+        recordings = [each for path in manifests for each in _read_manifest(path, notes)]
     else:
         recordings = _paired_recordings(folder, [path for path in files if path not in tables])
-    only_verdicts = [_read_labels(path, recordings, folder) for path in tables]
+    only_verdicts = [_read_labels(path, recordings, folder, notes) for path in tables]
     used = [each for each in recordings if each.annotators or (each.media or manifests)]
     if all(only_verdicts):  # a recording without verdicts was not heard, and may have peaks
         if unjudged := [each.id for each in used if not each.annotators]:
@@ -169,9 +169,9 @@ def _paired_recordings(folder: Path, files: list[Path]) -> list[Labelled]:
     return recordings
 
 
-def _read_manifest(path: Path) -> list[Labelled]:
+def _read_manifest(path: Path, notes: Notes) -> list[Labelled]:
     """The recordings in a manifest, whose paths count from its own folder."""
-    rows = read_table(path, _MANIFEST_COLUMNS)
+    rows = read_table(path, _MANIFEST_COLUMNS, notes=notes)
     if "audio" not in rows and "transcript" not in rows:
         raise mistake(path, None, "expected a column named audio or transcript.")
     spellings: dict[str, str] = {}  # Ana and ana are one speaker, and so in one fold
@@ -198,15 +198,15 @@ def _read_manifest(path: Path) -> list[Labelled]:
     return list(recordings.values())
 
 
-def _read_labels(path: Path, recordings: list[Labelled], folder: Path) -> bool:
+def _read_labels(path: Path, recordings: list[Labelled], folder: Path, notes: Notes) -> bool:
     """Add a table's rows to their recordings, and say whether they are verdicts."""
-    rows = read_table(path, _LABEL_COLUMNS, required=["episode", "start", "end"])
+    rows = read_table(path, _LABEL_COLUMNS, required=["episode", "start", "end"], notes=notes)
     if "score" in rows and "reasons" in rows and "verdict" not in rows:
         problem = "these are peakfinder's own peaks. Add a column `verdict` (accept or reject)."
         raise mistake(path, None, problem)
     judged = [row for row, cell in enumerate(rows.text("verdict")) if cell or "verdict" not in rows]
     named = _named_recordings(rows, judged, recordings, path.parent.relative_to(folder))
-    times = mark_times(rows, lambda row: named[row].duration if row in named else nan, Notes())
+    times = mark_times(rows, lambda row: named[row].duration if row in named else nan, notes)
     starts, ends = (each.tolist() for each in times)
     annotators, verdicts = rows.text("annotator"), rows.text("verdict")
     has_annotators = any(annotators)
