@@ -8,44 +8,27 @@ from collections.abc import Mapping
 from typing import Any, ClassVar, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-_TREE_ROWS = 30_000  # above both of the paper's corpora; neighbouring windows are nearly copies
-_LEAF = -1
+from peakfinder.ranking.estimator import BinaryEstimator, finite_array
 
-
-class _Estimator:
-    """scikit-learn's parameter methods, without its import. Fitted arrays end in an underscore."""
-
-    def get_params(self, deep: bool = True) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if not name.endswith("_")}
-
-    def set_params(self, **params: Any) -> Self:
-        vars(self).update(params)
-        return self
-
-    def state(self) -> dict[str, Any]:
-        return {name[:-1]: each.tolist() for name, each in vars(self).items() if name.endswith("_")}
+_MAX_TREE_ROWS = 30_000  # above both of the paper's corpora; neighbouring windows are nearly copies
+_MIN_LEAF_WINDOWS = 2  # J48's default
+_LEAF = -1  # in place of a child's number
 
 
-def _numbers(values: Any) -> np.ndarray:
-    array = np.array(values, float)
-    if not np.isfinite(array).all():
-        raise ValueError("it holds something other than finite numbers")
-    return array
-
-
-class NaiveBayes(_Estimator):
+class NaiveBayes(BinaryEstimator):
     """A normal distribution per class and feature. An empty value takes no part, as in Weka."""
 
     name: ClassVar[str] = "naive-bayes"
 
-    def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
-        """Estimate the distributions. A feature that one class never shows says nothing."""
-        y = np.asarray(y, bool)
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Estimate the distributions. A feature that is empty throughout a class is ignored."""
+        X, is_peak = self._training_data(X, y)
         self.mean_, self.deviation_ = np.zeros((X.shape[1], 2)), np.ones((X.shape[1], 2))
         for index, column in enumerate(np.ascontiguousarray(X.T)):
             known = ~np.isnan(column)
-            classes = column[known & ~y], column[known & y]
+            classes = column[known & ~is_peak], column[known & is_peak]
             distinct = np.unique(column[known])
             if len(distinct) > 1 and all(map(len, classes)):
                 # Weka's floor: a sixth of the mean step between the values.
@@ -54,7 +37,7 @@ class NaiveBayes(_Estimator):
                 self.deviation_[index] = [max(each.std(), floor) for each in classes]
         return self
 
-    def decision_function(self, X: np.ndarray) -> np.ndarray:
+    def _scores(self, X: np.ndarray) -> np.ndarray:
         """The log of the likelihood ratio of each window."""
         score = np.zeros(len(X))
         for column, mean, deviation in zip(X.T, self.mean_, self.deviation_, strict=True):
@@ -62,18 +45,21 @@ class NaiveBayes(_Estimator):
             score += np.nan_to_num(peak - other)
         return score
 
+    def state(self) -> dict[str, Any]:
+        return {"mean": self.mean_.tolist(), "deviation": self.deviation_.tolist()}
+
     @classmethod
     def from_state(cls, state: Mapping[str, Any]) -> Self:
-        ranker = cls()
-        ranker.mean_ = _numbers(state["mean"]).reshape(-1, 2)
-        ranker.deviation_ = _numbers(state["deviation"]).reshape(ranker.mean_.shape)
+        ranker = cls._restored()
+        ranker.mean_ = finite_array(state["mean"]).reshape(-1, 2)
+        ranker.deviation_ = finite_array(state["deviation"]).reshape(ranker.mean_.shape)
         if (ranker.deviation_ <= 0).any():
             raise ValueError("a standard deviation is not positive")
         return ranker
 
 
-class Tree(_Estimator):
-    """A pruned tree of entropy splits, whose nodes' probabilities lean towards their parents'.
+class Tree(BinaryEstimator):
+    """A pruned entropy tree, with each node's probability smoothed towards its parent's.
 
     `smoothing` is the parent's weight, in windows; it keeps small pure leaves from tying.
     An empty value takes the branch that such values took in training. Where there were none it
@@ -85,25 +71,24 @@ class Tree(_Estimator):
     def __init__(self, *, smoothing: float = 20.0) -> None:
         self.smoothing = smoothing
 
-    def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Grow, prune and smooth. A large corpus is thinned to evenly spaced windows first."""
         from sklearn.tree import DecisionTreeClassifier
 
-        stride = (len(X) - 1) // _TREE_ROWS + 1
-        X, y = X[::stride], np.asarray(y[::stride], bool)
-        if not X.shape[1]:
-            X = np.zeros((len(X), 1))
+        X, is_peak = self._training_data(X, y)
+        stride = (len(X) - 1) // _MAX_TREE_ROWS + 1
+        X, is_peak = X[::stride], is_peak[::stride]
         count = len(X)
-        # A split stays if it saves more bits than it takes to name it among the windows.
+        # Pruning by description length: a split stays if it saves over log2(count) bits.
         tree = DecisionTreeClassifier(
             criterion="entropy",
-            min_samples_leaf=max(2, count // 1000),
+            min_samples_leaf=_MIN_LEAF_WINDOWS,
             ccp_alpha=np.log2(count) / count,
             random_state=0,
-        ).fit(X, y)
+        ).fit(X, is_peak)
         nodes = tree.tree_
         size = nodes.n_node_samples
-        peaks = nodes.value[:, 0, -1] * size * y.any()
+        peaks = nodes.value[:, 0, -1] * size * is_peak.any()
         self.children_ = np.stack([nodes.children_left, nodes.children_right], axis=1)
         self.feature_ = nodes.feature.clip(0)
         self.threshold_ = np.nan_to_num(nodes.threshold)  # infinite where it splits off the empty
@@ -116,11 +101,11 @@ class Tree(_Estimator):
         self.probability_ = np.full(len(size), (peaks[0] + 1) / (count + 2))
         for node, children in enumerate(self.children_):  # parents come before their children
             if children[0] != _LEAF:
-                leaning = peaks[children] + self.smoothing * self.probability_[node]
-                self.probability_[children] = leaning / (size[children] + self.smoothing)
+                smoothed = peaks[children] + self.smoothing * self.probability_[node]
+                self.probability_[children] = smoothed / (size[children] + self.smoothing)
         return self
 
-    def decision_function(self, X: np.ndarray) -> np.ndarray:
+    def _scores(self, X: np.ndarray) -> np.ndarray:
         """The log of each window's probability over the root's."""
         probability = np.zeros(len(X))
         pending = [(0, np.arange(len(X)), np.ones(len(X)))]
@@ -138,15 +123,19 @@ class Tree(_Estimator):
                     pending.append((child, rows[share > 0], (weight * share)[share > 0]))
         return np.log(probability / self.probability_[0])
 
+    def state(self) -> dict[str, Any]:
+        names = "children", "feature", "threshold", "empty_left", "probability"
+        return {name: getattr(self, f"{name}_").tolist() for name in names}
+
     @classmethod
     def from_state(cls, state: Mapping[str, Any]) -> Self:
-        ranker = cls()
-        ranker.probability_ = _numbers(state["probability"]).ravel()
+        ranker = cls._restored()
+        ranker.probability_ = finite_array(state["probability"]).ravel()
         count = len(ranker.probability_)
-        ranker.children_ = _numbers(state["children"]).astype(int).reshape(count, 2)
-        ranker.feature_ = _numbers(state["feature"]).astype(int).reshape(count)
-        ranker.threshold_ = _numbers(state["threshold"]).reshape(count)
-        ranker.empty_left_ = _numbers(state["empty_left"]).reshape(count)
+        ranker.children_ = finite_array(state["children"]).astype(int).reshape(count, 2)
+        ranker.feature_ = finite_array(state["feature"]).astype(int).reshape(count)
+        ranker.threshold_ = finite_array(state["threshold"]).reshape(count)
+        ranker.empty_left_ = finite_array(state["empty_left"]).reshape(count)
         parents = np.flatnonzero(ranker.children_[:, 0] != _LEAF)
         children = ranker.children_[parents]
         if (

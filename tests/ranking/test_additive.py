@@ -41,12 +41,12 @@ def test_a_few_labelled_peaks_are_enough():
     assert roc_auc_score(y[400:], ours) > roc_auc_score(y[400:], plain) - 0.05
 
 
-def test_empty_cues_are_usual_and_windows_without_speech_have_no_score():
+def test_empty_cues_are_usual_and_windows_without_speech_score_far_lower():
     holed = np.column_stack([CUES[:5000, :2], np.full(5000, np.nan)])
     ranker = Additive().fit(spoken(holed), drawn(CUES[:5000, 0]))
     scores = ranker.decision_function(np.array([[5, np.nan, np.nan, 8], [0, 3, 0, 0]]))
     assert scores[0] == 0
-    assert np.isnan(scores[1])
+    assert -10 < scores[1] < -5
 
 
 @pytest.mark.parametrize("label", [False, True])
