@@ -13,6 +13,7 @@ import numpy as np
 from peakfinder.evaluation.corpora import emodb
 from peakfinder.evaluation.matching import count_hits, window_labels
 from peakfinder.ranking.additive import Additive
+from peakfinder.ranking.finding import in_speech
 from peakfinder.ranking.picking import pick_windows
 from recipes.ranker import train as recipe
 from recipes.ranker.episodes import acted_episode
@@ -22,7 +23,8 @@ def report(name: str, trials: Iterable[tuple[Additive, recipe.Example]]) -> None
     """One row: precision at 3 or, where an episode has one true peak, how often that is found."""
     shares, best = [], []
     for ranker, example in trials:
-        scores, grid = ranker.decision_function(example.X), example.grid
+        scores = in_speech(ranker.decision_function(example.X), example.X[:, 0])
+        grid = example.grid
         rows = pick_windows(scores, grid, 3)
         hits = count_hits(grid.spans(rows), example.truth)
         shares.append(hits / (1 if example.kind == recipe.CALM_WORDS else 3))

@@ -64,7 +64,7 @@ def word_error_rate(truth: str, heard: str) -> float:
 
 
 def compare_speed(audio: Path, truth: str, whisper: str, peers: list[str], scratch: Path) -> None:
-    from peakfinder.analysis.recognition.checkpoints import loadable, named_checkpoint
+    from peakfinder.analysis.recognition.checkpoints import converted_folder, named_checkpoint
     from peakfinder.io.notes import Notes
 
     result, minutes = scratch / "heard.json", soundfile.info(audio).duration / 60
@@ -72,7 +72,7 @@ def compare_speed(audio: Path, truth: str, whisper: str, peers: list[str], scrat
         f"| {minutes:.1f} minutes, {whisper} | seconds | ratio | WER | peak MB | minutes an hour |"
     )
     print("| --- | --- | --- | --- | --- | --- |")
-    with loadable(
+    with converted_folder(
         named_checkpoint(whisper), Notes()
     ) as converted:  # in 8 bits, for faster-whisper too
         commands = {"peakfinder": [*PEAKFINDER, "transcribe", audio, "--whisper", whisper, "-o"]}

@@ -11,10 +11,10 @@ import numpy as np
 
 from peakfinder.analysis.alignment.matching import Letters, match_letters
 from peakfinder.analysis.alignment.placing import SpeechClock, place, room_for
-from peakfinder.analysis.recognition import recognise, require_whisper, sentences
-from peakfinder.analysis.recognition.passages import runs
+from peakfinder.analysis.recognition import recognise, require_whisper
 from peakfinder.audio import Recording
 from peakfinder.core import Contours, Words
+from peakfinder.core.series import runs
 from peakfinder.errors import InputError
 from peakfinder.io.files import PathLike
 from peakfinder.io.notes import Notes
@@ -56,7 +56,7 @@ def timed_by(
     """Time the text by the words that were recognised in `audio`."""
     heard = heard[np.argsort(heard.utterance, kind="stable")]  # overlapping turns stay whole
     text, line = untimed.text, untimed.utterance
-    utterance = sentences(Words.of(np.zeros(len(text)), np.zeros(len(text)), text, line))
+    utterance = Words.of(np.zeros(len(text)), np.zeros(len(text)), text, line).sentence
     written = Letters.of(text.tolist(), np.diff(utterance, prepend=-1) != 0)
     paused = heard.start - np.r_[-np.inf, heard.end][:-1] > _BREAK
     spoken = Letters.of(heard.text.tolist(), paused | (np.diff(heard.utterance, prepend=-1) != 0))

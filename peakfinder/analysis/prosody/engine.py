@@ -12,7 +12,7 @@ from peakfinder.analysis.prosody.frames import INTENSITY_WINDOW, Analyser, Frame
 from peakfinder.analysis.prosody.nuclei import syllable_nuclei
 from peakfinder.analysis.spectrogram import SpectrogramBuilder
 from peakfinder.audio import Recording, Stream
-from peakfinder.core import FRAMES_PER_CEPSTRUM, FRAMES_PER_SECOND, Contours, decibels
+from peakfinder.core import FRAMES_PER_SECOND, FRAMES_PER_STEP, Contours, decibels
 from peakfinder.errors import InputError
 from peakfinder.io.progress import progress
 from peakfinder.settings import Settings
@@ -51,7 +51,7 @@ def stream_contours(
             voicing[:count],
             intensity_db,
             syllable_nuclei(pitch_hz[:count], intensity_db),
-            cepstra(frames.bands[: -(-count // FRAMES_PER_CEPSTRUM)]),
+            cepstra(frames.bands[: -(-count // FRAMES_PER_STEP)]),
             name,
             (analyser.floor_hz, ceiling_hz),
             analyser.phase(analyser.pitch_window),

@@ -9,7 +9,7 @@ import numpy as np
 
 from peakfinder.analysis.prosody import kernels
 from peakfinder.analysis.prosody.cepstrum import band_matrix
-from peakfinder.core import FRAMES_PER_CEPSTRUM, FRAMES_PER_SECOND, Seconds
+from peakfinder.core import FRAMES_PER_SECOND, FRAMES_PER_STEP, Seconds
 
 PERIODS_PER_WINDOW = 3
 INTENSITY_WINDOW: Seconds = 0.064  # Praat's, at a minimum pitch of 100 Hz
@@ -27,7 +27,7 @@ _HEARING_THRESHOLD = 2e-5  # pascal; Praat reads a full-scale sample as 1 Pa
 
 
 class Frames(NamedTuple):
-    """Measurements with a row per frame, or per FRAMES_PER_CEPSTRUM frames (the last three)."""
+    """Measurements with a row per frame, or per step of 100 ms (the last three)."""
 
     candidates: np.ndarray  # (frames, CANDIDATES, 2), as log pitch and strength in int16
     peak: np.ndarray  # amplitude
@@ -152,7 +152,7 @@ class Analyser:
 
     @cached_property
     def _band_weights(self) -> np.ndarray:
-        scale = FRAMES_PER_CEPSTRUM * np.square(self._pitch.window).sum() * _HEARING_THRESHOLD**2
+        scale = FRAMES_PER_STEP * np.square(self._pitch.window).sum() * _HEARING_THRESHOLD**2
         return (band_matrix(self._pitch.rate, self._pitch.longest) / scale).astype(np.float32)
 
     def samples_for(self, first: int, stop: int) -> tuple[int, int]:
@@ -164,7 +164,7 @@ class Analyser:
         return start * self._decimation, (start + size) * self._decimation
 
     def measure(self, samples: np.ndarray, first: int, stop: int) -> Frames:
-        """The frames from `first` up to `stop`, both multiples of FRAMES_PER_CEPSTRUM."""
+        """The frames from `first` up to `stop`, both multiples of FRAMES_PER_STEP."""
         factor, pitch, low = self._decimation, self._pitch, self._low
         decimated = np.empty((3, len(samples) // factor - kernels.TAPS), np.float32)
         rows = np.empty((factor, kernels.TILE_SAMPLES + 2 * kernels.TAPS), np.float32)
@@ -204,10 +204,10 @@ class Analyser:
             whole, _ = wide.correlate(samples, step, starts[periodic])
             candidates[doubtful[periodic]] = wide.candidates(whole, whole[:, 0].copy())
 
-        summed = correlations.reshape(-1, FRAMES_PER_CEPSTRUM, pitch.lags).sum(axis=1)
+        summed = correlations.reshape(-1, FRAMES_PER_STEP, pitch.lags).sum(axis=1)
         mel = np.einsum("fl,bl->fb", summed[:, : pitch.longest], self._band_weights)
 
-        low_times = times[FRAMES_PER_CEPSTRUM // 2 :: FRAMES_PER_CEPSTRUM]
+        low_times = times[FRAMES_PER_STEP // 2 :: FRAMES_PER_STEP]
         starts = _starts(low_times, low.rate, len(low.window)) * 2 - origin
         correlations, low_peak = low.correlate(decimated[0], 2, starts)
         low_candidates = low.candidates(correlations, correlations[:, 0].copy())

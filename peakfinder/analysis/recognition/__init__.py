@@ -1,7 +1,7 @@
 """Speech recognition on the user's machine: Whisper, with word times. Needs the extra `transcribe`.
 
-passages.py finds the speech, whisper.py hears it, and timing.py fits the words to the contours.
-checkpoints.py and conversion.py provide the model.
+passages.py finds the speech, whisper.py decodes it, and word_times.py fits the words to the
+contours. checkpoints.py and conversion.py provide the model.
 """
 
 import hashlib
@@ -11,9 +11,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from peakfinder.analysis.recognition.checkpoints import Checkpoint, loadable, named_checkpoint
-from peakfinder.analysis.recognition.passages import WINDOW, find_passages, voices_of
-from peakfinder.analysis.recognition.timing import Heard
+from peakfinder.analysis.recognition.checkpoints import (
+    Checkpoint,
+    converted_folder,
+    named_checkpoint,
+)
+from peakfinder.analysis.recognition.passages import (
+    PASSAGE_FRAMES,
+    NormalisedTrack,
+    find_passages,
+    normalised_tracks,
+)
+from peakfinder.analysis.recognition.word_times import RecognisedWord
 from peakfinder.audio import Recording
 from peakfinder.core import FRAMES_PER_SECOND, Contours, Table, Words
 from peakfinder.errors import InputError, require_extra
@@ -28,7 +37,7 @@ from peakfinder.lexicon.language import language_code
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 
-_FORMAT = 1  # of a cached result; raised whenever recognition would give other words or times
+_FORMAT = 2  # of a cached result; raised whenever recognition would give other words or times
 
 
 def require_whisper(text: PathLike | None = None) -> None:
@@ -46,7 +55,7 @@ def recognise(
     language: str | None = None,
     notes: Notes | None = None,
 ) -> Words:
-    """The words of a recording, whose `contours` are one for each voice. The result is cached.
+    """The words of a recording, whose `contours` are one for each track. The result is cached.
 
     Channels, tracks and files that hold one speaker each give their names to the words.
     """
@@ -54,46 +63,35 @@ def recognise(
     notes = notes or Notes()
     checkpoint = named_checkpoint(whisper)
     code = language.lower() if language else None
-    # No two sounds share an intensity contour, be they files, tracks, channels or arrays.
-    sounds = [hashlib.sha256(each.intensity_db.tobytes()).hexdigest() for each in contours]
-    names = [stream.voices for stream in recording.streams]
-    key = _FORMAT, sounds, names, checkpoint.identity, code
-    heard = cached(
-        "transcripts", key, lambda: _listen(recording, contours, checkpoint, code, notes)
-    )
+    tracks = normalised_tracks(recording, contours)
+    key = _FORMAT, list(map(_fingerprint, tracks)), checkpoint.identity, code
+    table = cached("transcripts", key, lambda: _run_whisper(tracks, checkpoint, code, notes))
     words = Words.of(
-        heard["first"] / FRAMES_PER_SECOND,
-        heard["last"] / FRAMES_PER_SECOND,
-        heard["text"].tolist(),
-        heard["speaker"].tolist(),
-        language=str(heard["language"]) or None,
+        table["first"] / FRAMES_PER_SECOND,
+        table["last"] / FRAMES_PER_SECOND,
+        table["text"].tolist(),
+        table["speaker"].tolist(),
+        language=str(table["language"]) or None,
     )
     if not len(words):
         notes.add(f"{recording.name}: no speech was recognised.")
-        return words
-    return replace(words, utterance=sentences(words))
+    return replace(words, utterance=words.sentence)
 
 
-def sentences(words: Words) -> np.ndarray:
-    """The number of each word's sentence, counted in the order in which they begin."""
-    groups = words.sentence
-    _, first, group = np.unique(groups, return_index=True, return_inverse=True)
-    return np.argsort(np.argsort(first))[group]
+def _fingerprint(track: NormalisedTrack) -> tuple[str, str]:
+    """A track's levels identify its sound, whether that came from a file or an array."""
+    content = track.level_db.tobytes() + track.crosstalk.tobytes()
+    return track.name, hashlib.sha256(content).hexdigest()
 
 
-def _listen(
-    recording: Recording,
-    contours: Sequence[Contours],
-    checkpoint: Checkpoint,
-    language: str | None,
-    notes: Notes,
+def _run_whisper(
+    tracks: Sequence[NormalisedTrack], checkpoint: Checkpoint, language: str | None, notes: Notes
 ) -> Table:
     from peakfinder.analysis.recognition.whisper import Whisper
 
-    voices = voices_of(recording, contours)
-    frames = sum(len(voice.level_db) for voice in voices)
-    with loadable(checkpoint, notes) as folder:
-        model = Whisper(folder, passages=frames // WINDOW + 1, notes=notes)
+    frames = sum(len(track.level_db) for track in tracks)
+    with converted_folder(checkpoint, notes) as folder:
+        model = Whisper(folder, passages=frames // PASSAGE_FRAMES + 1, notes=notes)
     spellings = (language, language_code(language)) if language else ()
     code = next(filter(model.knows, spellings), None)
     if language and not code:
@@ -102,13 +100,15 @@ def _listen(
             "such as en or nl, or leave the option out to have it detected."
         )
     with progress("Finding speech", frames) as advance:
-        passages = find_passages(voices, advance)
+        passages = find_passages(tracks, advance)
     if not passages:
         return _table([], code or "")
     with progress("Recognising speech", len(passages)) as advance:
         return _table(*model.transcribe(passages, code, advance))
 
 
-def _table(words: list[Heard], language: str) -> Table:
-    table = {name: np.array([getattr(word, name) for word in words]) for name in Heard._fields}
+def _table(words: list[RecognisedWord], language: str) -> Table:
+    table = {
+        name: np.array([getattr(word, name) for word in words]) for name in RecognisedWord._fields
+    }
     return table | {"language": np.array(language)}

@@ -4,7 +4,6 @@ CTranslate2's own converter needs torch and transformers. Its model specificatio
 fill that in and let it quantise and write.
 """
 
-from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +12,7 @@ import safetensors
 from ctranslate2.specs import WhisperSpec
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers
 
+from peakfinder.analysis.recognition.alignment_heads import usable_heads
 from peakfinder.io.text import read_json
 
 Weights = dict[str, np.ndarray]
@@ -35,9 +35,7 @@ def convert(source: Path, weight_files: list[Path], target: Path) -> None:
     spec.config.lang_ids = list(range(ids["<|startoftranscript|>"] + 1, ids["<|translate|>"]))
     spec.config.suppress_ids = config.get("suppress_tokens") or []
     spec.config.suppress_ids_begin = config.get("begin_suppress_tokens") or []
-    # Where none are named, Whisper times words by every head of the decoder's upper half.
-    upper_half = list(product(range(layers // 2, layers), range(heads)))
-    spec.config.alignment_heads = config.get("alignment_heads") or upper_half
+    spec.config.alignment_heads = usable_heads(config.get("alignment_heads"), layers, heads)
 
     spec.validate()
     spec.optimize(quantization="int8_float32")
@@ -72,7 +70,7 @@ def _tokenizer(source: Path) -> Tokenizer:
 
 def _fill(spec: Any, weights: Weights) -> None:
     def linear(layer: Any, *names: str) -> None:
-        """One matrix, or several that CTranslate2 applies as one. Keys have no bias."""
+        """One matrix, or several that CTranslate2 fuses. The key projection has no bias."""
         matrices = [weights[f"{name}.weight"] for name in names]
         layer.weight = np.concatenate(matrices) if len(names) > 1 else matrices[0]
         zeros = np.zeros(len(matrices[0]), matrices[0].dtype)

@@ -2,9 +2,10 @@
 
 faster-whisper supplies the features and the tokenizer, and its engine, CTranslate2, is driven
 directly. Passages do not depend on each other, so they are decoded in batches, on every
-core. Only a passage that goes wrong is heard again, in halves.
+core. Only a passage that goes wrong is decoded again, in halves.
 """
 
+import json
 import re
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -21,44 +22,66 @@ from faster_whisper.feature_extractor import FeatureExtractor
 from faster_whisper.tokenizer import Tokenizer
 from faster_whisper.transcribe import get_compression_ratio, get_suppressed_tokens
 
-from peakfinder.analysis.recognition.passages import RATE, Passage
-from peakfinder.analysis.recognition.timing import Heard, missed_speech, time_words
+from peakfinder.analysis.recognition.alignment_heads import decoder_size, usable_heads
+from peakfinder.analysis.recognition.passages import RATE_HZ, Passage
+from peakfinder.analysis.recognition.word_times import RecognisedWord, missed_speech, time_words
 from peakfinder.core import FRAMES_PER_SECOND
 from peakfinder.errors import InputError
 from peakfinder.io.notes import Notes
 from peakfinder.io.parallel import cores
+from peakfinder.io.text import read_json
 
 onnxruntime.disable_telemetry_events()  # in case it was loaded before we set the environment
 
-# The tests of a decoding, as faster-whisper has them by default.
-_LOOPING = 2.4  # the text's compression ratio
-_UNSURE = -1.0  # the tokens' mean log probability
-_NO_SPEECH = 0.6
-_SHORTEST_HALF = 3 * FRAMES_PER_SECOND
+# When a decoding has failed: faster-whisper's defaults.
+_MAX_COMPRESSION_RATIO = 2.4  # of the text; above it, the decoder is in a loop
+_MIN_LOG_PROBABILITY = -1.0  # the tokens' mean
+_MAX_NO_SPEECH_PROBABILITY = 0.6
+# Set by hand.
+_MIN_HALF_FRAMES = 3 * FRAMES_PER_SECOND
 _RETRIES = 2
 _BATCH = 4  # passages; twice as many save 7% of the time and take half as much memory again
 
 
-def _stored(array: np.ndarray) -> Any:
+def _as_tensor(array: np.ndarray) -> Any:
     return ctranslate2.StorageView.from_array(np.ascontiguousarray(array))
+
+
+def _corrected_files(folder: Path) -> dict[str, bytes] | None:
+    """The model's files with usable alignment heads, or None if the folder's own are usable."""
+    config = read_json(folder / "config.json")
+    named = config.get("alignment_heads")
+    heads = usable_heads(named, *decoder_size(folder / "model.bin"))
+    if heads == named:
+        return None
+    paths = folder / "model.bin", *folder.glob("vocabulary.*")
+    corrected = json.dumps(config | {"alignment_heads": heads}).encode()
+    return {path.name: path.read_bytes() for path in paths} | {"config.json": corrected}
 
 
 def _load(folder: Path, workers: int, threads: int, notes: Notes) -> Any:
     """The model on a GPU that proves to work, and otherwise on the processor."""
+
+    def load(device: str, inter_threads: int, intra_threads: int = 0) -> Any:
+        return ctranslate2.models.Whisper(
+            str(folder),
+            device,
+            compute_type="auto",
+            inter_threads=inter_threads,
+            intra_threads=intra_threads,
+            files=_corrected_files(folder),
+        )
+
     if ctranslate2.get_cuda_device_count():
         try:
-            model = ctranslate2.models.Whisper(
-                str(folder), "cuda", compute_type="auto", inter_threads=min(workers, 2)
-            )
+            model = load("cuda", min(workers, 2))
             # CUDA's libraries are only looked for when they are first needed.
-            model.encode(_stored(np.zeros((1, model.n_mels, 3000), np.float32)), to_cpu=True)
+            model.encode(_as_tensor(np.zeros((1, model.n_mels, 3000), np.float32)), to_cpu=True)
         except (RuntimeError, ValueError) as error:
             notes.add(f"The GPU cannot be used ({error}), so Whisper runs on the processor.")
         else:
             return model
-    return ctranslate2.models.Whisper(
-        str(folder), "cpu", compute_type="auto", inter_threads=workers, intra_threads=threads
-    )
+    return load("cpu", workers, threads)
 
 
 class Whisper:
@@ -88,23 +111,23 @@ class Whisper:
 
     def transcribe(
         self, passages: list[Passage], language: str | None, advance: Callable[[float], None]
-    ) -> tuple[list[Heard], str]:
+    ) -> tuple[list[RecognisedWord], str]:
         """The passages' words and their language. `advance` is told the passages that are done."""
         rounds = ceil(len(passages) / (self._workers * _BATCH))
         count = min(rounds * self._workers, len(passages))
-        spoken: Future[str] = Future()
+        detected: Future[str] = Future()
 
-        def work(number: int) -> list[Heard]:
+        def work(number: int) -> list[RecognisedWord]:
             # Every batch is drawn from the whole recording, so the first can tell its language.
             batch = passages[number::count]
             try:
                 states = self._encode(batch, lambda: advance(0.5))
                 if number == 0:
-                    spoken.set_result(language or self._language(batch, states))
+                    detected.set_result(language or self._detect_language(batch, states))
             finally:
                 if number == 0:
-                    spoken.cancel()  # frees the other batches, should this one have failed
-            words = self._hear(batch, states, spoken.result(), _RETRIES)
+                    detected.cancel()  # if this batch failed, the others must not wait
+            words = self._decode(batch, states, detected.result(), _RETRIES)
             advance(len(batch) / 2)
             return words
 
@@ -118,9 +141,9 @@ class Whisper:
                 ) from error
             finally:
                 self._stopped.set()  # Ctrl-C need not wait for whole batches
-        return words, spoken.result()
+        return words, detected.result()
 
-    def _go_on(self) -> None:
+    def _raise_if_stopped(self) -> None:
         if self._stopped.is_set():
             raise CancelledError
 
@@ -131,60 +154,67 @@ class Whisper:
         states = []
         for passage in passages:
             audio = passage.samples()
-            mel = self._features(np.pad(audio, (0, 30 * RATE - len(audio))), padding=0)
-            states.append(np.array(self._model.encode(_stored(mel[None]), to_cpu=True)))
-            self._go_on()
+            mel = self._features(np.pad(audio, (0, 30 * RATE_HZ - len(audio))), padding=0)
+            states.append(np.array(self._model.encode(_as_tensor(mel[None]), to_cpu=True)))
+            self._raise_if_stopped()
             encoded()
         return np.concatenate(states)
 
-    def _language(self, passages: Sequence[Passage], states: np.ndarray) -> str:
+    def _detect_language(self, passages: Sequence[Passage], states: np.ndarray) -> str:
         """The language of most of this speech."""
         if not self._model.is_multilingual:
             return "en"
         votes: dict[str, float] = {}
         for row, passage in enumerate(passages):
-            for token, chance in self._model.detect_language(_stored(states[row : row + 1]))[0]:
-                votes[token] = votes.get(token, 0) + chance * float(passage.speech.sum())
+            for token, probability in self._model.detect_language(
+                _as_tensor(states[row : row + 1])
+            )[0]:
+                votes[token] = votes.get(token, 0) + probability * float(passage.speech.sum())
         return max(votes, key=votes.__getitem__).strip("<|>")
 
-    def _hear(
+    def _decode(
         self, passages: Sequence[Passage], states: np.ndarray, language: str, retries: int
-    ) -> list[Heard]:
+    ) -> list[RecognisedWord]:
         """The words of the passages that `_encode` gave these states for."""
         tokenizer = Tokenizer(self._vocabulary, self._model.is_multilingual, "transcribe", language)
         results = self._model.generate(
-            _stored(states),
+            _as_tensor(states),
             [[*tokenizer.sot_sequence, tokenizer.no_timestamps]] * len(passages),
-            beam_size=2,  # as quick as 1 in a batch, and mends most of what 5 would
+            beam_size=2,  # as quick as 1 in a batch, and corrects most of what 5 would
             suppress_tokens=list(get_suppressed_tokens(tokenizer, [-1])),
             return_scores=True,
             return_no_speech_prob=True,
         )
-        heard: list[Heard] = []
+        recognised: list[RecognisedWord] = []
         for row, (passage, result) in enumerate(zip(passages, results, strict=True)):
-            self._go_on()
+            self._raise_if_stopped()
             tokens = [token for token in result.sequences_ids[0] if token < tokenizer.eot]
-            if result.no_speech_prob > _NO_SPEECH and result.scores[0] < _UNSURE:
+            if (
+                result.no_speech_prob > _MAX_NO_SPEECH_PROBABILITY
+                and result.scores[0] < _MIN_LOG_PROBABILITY
+            ):
                 continue
-            looping = get_compression_ratio(tokenizer.decode(tokens)) > _LOOPING
+            looping = get_compression_ratio(tokenizer.decode(tokens)) > _MAX_COMPRESSION_RATIO
             tokens = without_loop(tokens) if looping else tokens
-            words = list(self._timed(passage, states[row : row + 1], tokens, tokenizer))
+            words = list(self._timed_words(passage, states[row : row + 1], tokens, tokenizer))
             missed = missed_speech(passage, words)
-            if (looping or missed) and retries and len(passage) > 2 * _SHORTEST_HALF:
+            if (looping or missed) and retries and len(passage) > 2 * _MIN_HALF_FRAMES:
                 cut = passage.best_cut(len(passage) // 3, 2 * len(passage) // 3)
                 halves = [half for half in (passage[:cut], passage[cut:]) if half.has_speech]
-                again = self._hear(halves, self._encode(halves), language, retries - 1)
+                again = self._decode(halves, self._encode(halves), language, retries - 1)
                 words = again if looping or len(again) > len(words) else words
-            heard += words
-        return heard
+            recognised += words
+        return recognised
 
-    def _timed(
+    def _timed_words(
         self, passage: Passage, states: np.ndarray, tokens: list[int], tokenizer: Tokenizer
-    ) -> Iterator[Heard]:
+    ) -> Iterator[RecognisedWord]:
         """Time the tokens by the decoder's attention, warped onto the audio."""
         if not tokens:
             return
-        [path] = self._model.align(_stored(states), tokenizer.sot_sequence, [tokens], len(passage))
+        [path] = self._model.align(
+            _as_tensor(states), tokenizer.sot_sequence, [tokens], len(passage)
+        )
         token, step = np.array(path.alignments).T
         token_starts = 2 * step[np.searchsorted(token, np.arange(len(tokens) + 1))]  # 20 ms steps
         pieces, their_tokens = tokenizer.split_to_word_tokens(tokens)
@@ -193,7 +223,7 @@ class Whisper:
 
 
 def without_loop(tokens: list[int]) -> list[int]:
-    """The tokens up to the second round of a phrase that repeats to their end."""
+    """The tokens up to the first repetition of a phrase that repeats to their end."""
     array, keep = np.array(tokens), len(tokens)
     for period in range(1, len(tokens) // 3 + 1):
         differs = np.flatnonzero(array[period:] != array[:-period])

@@ -2,19 +2,25 @@ import json
 import os
 import shutil
 import socket
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
+from fnmatch import fnmatch
 
 import numpy as np
 import pytest
+import soundfile
 
 from peakfinder import InputError
-from peakfinder.analysis.recognition.checkpoints import loadable, named_checkpoint
+from peakfinder.analysis.recognition import checkpoints
+from peakfinder.analysis.recognition.alignment_heads import decoder_size, usable_heads
+from peakfinder.analysis.recognition.checkpoints import converted_folder, named_checkpoint
 from peakfinder.io.files import cache_folder, content_hash
 from peakfinder.io.notes import Notes
 
 
 def prepared(name):
-    with loadable(named_checkpoint(name), Notes()) as folder:
+    with converted_folder(named_checkpoint(name), Notes()) as folder:
         return folder
 
 
@@ -33,11 +39,21 @@ def copied(source, target, *, without=()):
         ("small", "openai/whisper-small"),
         ("Whisper-Tiny.en", "openai/whisper-tiny.en"),
         ("large-v3-turbo", "openai/whisper-large-v3-turbo"),
+        ("large", "openai/whisper-large-v3"),
+        ("turbo", "openai/whisper-large-v3-turbo"),
+        ("large-v1", "openai/whisper-large"),
+        ("distil-large-v3", "Systran/faster-distil-whisper-large-v3"),
+        ("Systran/faster-whisper-small", "Systran/faster-whisper-small"),
         ("openai/whisper-medium", "openai/whisper-medium"),
     ],
 )
 def test_names(given, meant):
     assert named_checkpoint(given).name == meant
+
+
+def test_every_short_name_of_faster_whisper_is_known():
+    faster_whisper = pytest.importorskip("faster_whisper", reason="needs the extra transcribe")
+    assert set(checkpoints._SHORT_NAMES) == set(faster_whisper.available_models())
 
 
 @pytest.mark.parametrize("given", ["huge", "../whisper", "models/whisper-mine", "/no/whisper"])
@@ -87,7 +103,7 @@ def test_bfloat16_shards_with_a_tokenizer_in_parts(tiny, tiny_source, tmp_path):
     assert heads == [[layer, head] for layer in (2, 3) for head in range(6)]
 
 
-def test_two_runs_mend_a_killed_conversion_once_and_offline(tiny, monkeypatch):
+def test_two_runs_repair_a_killed_conversion_once_and_offline(tiny, monkeypatch):
     from peakfinder.analysis.recognition import conversion
 
     folder = prepared(tiny)
@@ -105,10 +121,58 @@ def test_a_ctranslate2_folder_is_used_as_it_is(tiny):
     assert prepared(prepared(tiny)) == prepared(tiny)
 
 
+def test_a_faster_whisper_repository_is_downloaded_once(tiny, tmp_path, monkeypatch):
+    import huggingface_hub
+
+    converted, repository = prepared(tiny), tmp_path / "models--Systran--faster-whisper-tiny"
+    snapshot, downloads = repository / "snapshots" / ("0" * 40), []
+
+    def download(name, allow_patterns):
+        downloads.append(name)
+        snapshot.mkdir(parents=True)
+        (repository / "refs").mkdir()
+        (repository / "refs" / "main").write_text(snapshot.name)
+        files = {name: name for name in ("config.json", "model.bin", "tokenizer.json")}
+        for theirs, ours in (files | {"vocabulary.txt": "vocabulary.json"}).items():
+            if any(fnmatch(theirs, pattern) for pattern in allow_patterns):
+                shutil.copyfile(converted / ours, snapshot / theirs)
+        return str(snapshot)
+
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(tmp_path))
+    monkeypatch.setattr(huggingface_hub, "snapshot_download", download)
+    assert [prepared("Systran/faster-whisper-tiny") for _ in range(2)] == [snapshot, snapshot]
+    assert downloads == ["Systran/faster-whisper-tiny"]
+
+
+@pytest.mark.parametrize("named", [None, [], [[0, 1], [2, 0]], [[1, 3]], [[-1, 0]], [[1]]])
+def test_heads_that_the_decoder_lacks_give_way_to_its_upper_layers(named):
+    assert usable_heads(named, layers=2, heads=3) == [[1, 0], [1, 1], [1, 2]]
+    assert usable_heads([[0, 2]], layers=2, heads=3) == [[0, 2]]
+
+
+@pytest.mark.parametrize("layout", ["Hugging Face", "CTranslate2"])
+def test_a_checkpoint_with_its_teachers_heads_times_words(
+    layout, tiny, tiny_source, interview, tmp_path
+):
+    assert decoder_size(prepared(tiny) / "model.bin") == (4, 6)
+    original = tiny_source if layout == "Hugging Face" else prepared(tiny)
+    folder = copied(original, tmp_path / "distilled")
+    config = folder / ("generation_config.json" if layout == "Hugging Face" else "config.json")
+    heads = {"alignment_heads": [[7, 0], [10, 17], [25, 6]]}
+    config.write_text(json.dumps(json.loads(config.read_bytes()) | heads))
+    audio, sentences = interview
+    soundfile.write(tmp_path / "talk.wav", audio[: int(sentences[1].end[-1] * 16_000)], 16_000)
+    command = ["transcribe", tmp_path / "talk.wav", "--whisper", folder, "-o", tmp_path / "t.json"]
+    subprocess.run([sys.executable, "-m", "peakfinder", *command], check=True)  # it could crash
+    segments = json.loads((tmp_path / "t.json").read_bytes())["segments"]
+    starts = np.array([word["start"] for segment in segments for word in segment["words"]])
+    assert np.abs(starts - sentences[1].start[0]).min() < 0.2
+
+
 def test_an_unwritable_data_folder_costs_only_time(tiny, tmp_path, monkeypatch, caplog):
     (tmp_path / "file").touch()
     monkeypatch.setenv("PEAKFINDER_DATA", str(tmp_path / "file" / "data"))
-    with loadable(named_checkpoint(tiny), Notes()) as folder:
+    with converted_folder(named_checkpoint(tiny), Notes()) as folder:
         assert (folder / "model.bin").stat().st_size > 30e6
     assert not folder.exists()
     assert "PEAKFINDER_DATA" in caplog.text

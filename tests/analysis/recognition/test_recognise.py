@@ -16,7 +16,7 @@ from peakfinder.io.files import cache_folder
 RATE = 16_000
 
 
-def likeness(heard, truth):
+def similarity(heard, truth):
     plain = ([word.strip(".,?!").lower() for word in words] for words in (heard, truth))
     return SequenceMatcher(None, *plain).ratio()
 
@@ -59,7 +59,7 @@ def test_words_only_where_there_is_speech(show, interview, tiny, run, tmp_path):
     starts, ends = (np.array([word[key] for word in words]) - 40 for key in ("start", "end"))
     sentences = interview[1]
     assert layout["language"] == "en"
-    assert likeness([word["word"].strip() for word in words], said(sentences)) > 0.85
+    assert similarity([word["word"].strip() for word in words], said(sentences)) > 0.85
     assert all(np.abs(starts - each.start[0]).min() < 0.15 for each in sentences)
     spans = np.array([(each.start[0] - 0.15, each.end[-1] + 0.15) for each in sentences])
     assert ((spans[:, :1] < starts) & (ends < spans[:, 1:])).any(axis=0).all()
@@ -69,7 +69,7 @@ def test_the_result_is_cached_privately_and_shared(show, tiny, run, monkeypatch)
     from peakfinder.analysis.recognition import whisper
 
     words = peakfinder.transcribe(show, whisper=tiny)
-    monkeypatch.setattr(whisper, "Whisper", lambda *a, **k: pytest.fail("listened again"))
+    monkeypatch.setattr(whisper, "Whisper", lambda *a, **k: pytest.fail("recognised again"))
     assert words.text[1] in run("transcribe", show, "--whisper", tiny).stdout
     table = peakfinder.extract(show, transcribe=True, whisper=tiny, pitch_floor_hz=60)
     assert table.speech_rate[45] == len(words.within(45, 55)) / 10
@@ -111,7 +111,7 @@ def test_a_microphone_each_gives_named_speakers_and_no_echo(interview, tiny, tmp
     words = peakfinder.transcribe([tmp_path / "Host.wav", tmp_path / "Guest.wav"], whisper=tiny)
     for name in voices:
         own = said(each for each in sentences if each.speaker[0] == name)
-        assert likeness(words.text[words.speaker == name], own) > 0.8
+        assert similarity(words.text[words.speaker == name], own) > 0.8
 
 
 def test_the_language_comes_from_the_speech(unpacked, tiny):
@@ -129,7 +129,7 @@ def test_a_language_is_given_in_any_spelling(tiny):
 
 
 @pytest.mark.parametrize("fault", ["stops early", "loops"])
-def test_a_bad_decoding_is_heard_again(fault, interview, tiny, monkeypatch):
+def test_a_bad_decoding_is_decoded_again(fault, interview, tiny, monkeypatch):
     from types import SimpleNamespace
 
     from peakfinder.analysis.recognition import whisper
@@ -153,7 +153,7 @@ def test_a_bad_decoding_is_heard_again(fault, interview, tiny, monkeypatch):
     monkeypatch.setattr(whisper, "_load", lambda *arguments: Faulty(load(*arguments)))
     audio = interview[0][: 12 * RATE] * len(fault) / 11  # each fault has its own cached result
     words = peakfinder.transcribe(audio, sample_rate=RATE, whisper=tiny, language="en")
-    assert likeness(words.text, said(interview[1][:3])) > 0.8
+    assert similarity(words.text, said(interview[1][:3])) > 0.8
 
 
 def test_a_gpu_that_does_not_work_is_passed_over(tiny, monkeypatch, caplog):

@@ -1,23 +1,36 @@
-"""Passages and word times, on contours drawn by hand."""
+"""Passages and word times, on synthetic contours."""
+
+from dataclasses import replace
 
 import numpy as np
 import pytest
+import soundfile
 from hypothesis import given
 from hypothesis import strategies as st
 
-from peakfinder.analysis.recognition.passages import WINDOW, Passage, Voice, leakage, pack
-from peakfinder.analysis.recognition.timing import missed_speech, time_words
+from peakfinder.analysis import prosody
+from peakfinder.analysis.recognition.passages import (
+    PASSAGE_FRAMES,
+    NormalisedTrack,
+    Passage,
+    cut_at_pauses,
+    normalised_tracks,
+)
+from peakfinder.analysis.recognition.word_times import missed_speech, time_words
+from peakfinder.audio import open_recording
+from peakfinder.settings import Settings
+from tests.voices import syllables
 
 
-def voice(length, *talk, level=80, gain=1.0):
+def track(length, *talk, level=80):
     levels = np.full(length, 20, np.float32)
     for first, last in talk:
         levels[first:last] = level
-    return Voice("", None, levels, gain)
+    return NormalisedTrack("", None, levels, 1.0, np.zeros(length, bool))
 
 
 def passage(length, *talk, frames=None):
-    own = voice(length, *talk)
+    own = track(length, *talk)
     frames = np.arange(length) if frames is None else frames
     return Passage(own, frames, (own.level_db[frames] > 20).astype(np.float32))
 
@@ -36,8 +49,8 @@ def test_a_pause_is_taken_out_of_the_word_after_it():
 
 def test_a_noise_before_the_first_word_is_not_that_word():
     pieces = (" My", 0), (" friends", 110)
-    heard = passage(200, (3, 16), (100, 160))
-    assert timed(heard, *pieces, end=153) == [(100, 117, "My"), (117, 160, "friends")]
+    spoken = passage(200, (3, 16), (100, 160))
+    assert timed(spoken, *pieces, end=153) == [(100, 117, "My"), (117, 160, "friends")]
 
 
 def test_punctuation_joins_its_word_and_takes_no_time():
@@ -57,9 +70,9 @@ def test_punctuation_joins_its_word_and_takes_no_time():
 
 
 def test_times_are_those_of_the_recording_and_a_made_up_ending_is_dropped():
-    heard = passage(9000, (40, 100), (8040, 8100), frames=np.r_[0:140, 8000:8140])
+    spoken = passage(9000, (40, 100), (8040, 8100), frames=np.r_[0:140, 8000:8140])
     pieces = (" 你好", 0), ("。", 90), ("再见", 170), (" Thank", 260), (" you", 270)
-    assert timed(heard, *pieces, end=278) == [(40, 100, "你好。"), (8040, 8100, "再见")]
+    assert timed(spoken, *pieces, end=278) == [(40, 100, "你好。"), (8040, 8100, "再见")]
 
 
 @given(
@@ -69,43 +82,51 @@ def test_times_are_those_of_the_recording_and_a_made_up_ending_is_dropped():
 )
 def test_words_are_in_order_and_inside_the_passage(edges, talk, data):
     spans = [(at % 300 + 5000 * (at % 2), at % 300 + 5000 * (at % 2) + 60) for at in talk]
-    heard = passage(5400, *spans, frames=np.r_[0:300, 5000:5300])
+    spoken = passage(5400, *spans, frames=np.r_[0:300, 5000:5300])
     pieces = [data.draw(st.sampled_from([" a", "b", ",", ' "', " "])) for _ in edges[1:]]
-    words = list(time_words(heard, pieces, np.sort(edges)))
+    words = list(time_words(spoken, pieces, np.sort(edges)))
     times = [time for word in words for time in word[:2]]
     assert times == sorted(times)
-    assert all(np.isin(range(word.first, word.last), heard.frames).all() for word in words)
+    assert all(np.isin(range(word.first, word.last), spoken.frames).all() for word in words)
     assert all(word.last > word.first and word.text.strip(',"') for word in words)
 
 
 def test_speech_without_words_is_noticed():
-    heard = passage(1000, (0, 1000))
+    spoken = passage(1000, (0, 1000))
     for count, missed in ((20, False), (10, True)):
-        words = list(time_words(heard, [" word"] * count, np.arange(count + 1) * 50))
-        assert missed_speech(heard, words) is missed
+        words = list(time_words(spoken, [" word"] * count, np.arange(count + 1) * 50))
+        assert missed_speech(spoken, words) is missed
 
 
 def test_passages_are_cut_in_pauses_and_lose_nothing():
     speech = passage(20_000, *((first, first + 670) for first in range(0, 20_000, 700)))
-    passages = list(pack(speech))
+    passages = list(cut_at_pauses(speech))
     assert np.array_equal(np.concatenate([each.frames for each in passages]), speech.frames)
-    assert all(len(each) <= WINDOW and each.frames[0] % 700 >= 670 for each in passages[1:])
+    assert all(len(each) <= PASSAGE_FRAMES and each.frames[0] % 700 >= 670 for each in passages[1:])
     assert len(passages) == 8  # four sentences fit a window
 
 
-def test_leakage_spares_talk_that_overlaps():
-    ana, ben = voice(3000, (0, 1500)), voice(3000, (1200, 2900))
-    ben.level_db[:1200], ana.level_db[1500:2900] = 60, 60
-    assert leakage(ben, ana)[:1150].all() and not leakage(ben, ana)[1200:2900].any()
-    assert leakage(ana, ben)[1550:2850].all() and not leakage(ana, ben)[:1500].any()
+def test_crosstalk_is_marked_and_overlapping_talk_is_not(tmp_path):
+    ana = np.append(syllables(210, 6), np.zeros(4 * 16_000))
+    ben = np.append(np.zeros(4 * 16_000), syllables(120, 6))
+    paths = [tmp_path / "ana.wav", tmp_path / "ben.wav"]
+    soundfile.write(paths[0], ana + 0.1 * ben, 16_000)
+    soundfile.write(paths[1], (ben + 0.1 * ana) / 10, 16_000)
+    recording = open_recording(paths)
+    first, second = normalised_tracks(recording, prosody.measure(recording, Settings()))
+    assert first.crosstalk[650:950].all() and not first.crosstalk[50:580].any()
+    assert second.crosstalk[50:350].all() and not second.crosstalk[420:950].any()
 
 
-def test_a_microphone_that_only_overhears_has_no_words():
-    talker, listener = voice(1000, (100, 900)), voice(1000, (100, 900), gain=10)
-    assert leakage(listener, talker)[100:900].all() and not leakage(talker, listener).any()
+def test_a_passage_has_the_audio_of_its_frames():
+    ramp = np.arange(160 * 3000, dtype=np.float32) / 1e6
+    whole = replace(track(3000), audio=open_recording(ramp, sample_rate=16_000), gain=2.0)
+    frames = np.r_[5:40, 41:90, 2900:3000]
+    samples = Passage(whole, frames, np.ones(len(frames))).samples()
+    np.testing.assert_allclose(samples, 2 * ramp.reshape(-1, 160)[frames].ravel(), atol=1e-6)
 
 
-def test_a_loop_is_cut_to_one_round():
+def test_a_loop_is_cut_to_its_first_phrase():
     pytest.importorskip("faster_whisper", reason="needs the extra transcribe")
     from peakfinder.analysis.recognition.whisper import without_loop
 
