@@ -75,6 +75,7 @@ def find(
     sample_rate: float | None = None,
     model: "PathLike | Model | None" = None,
     comments: PathLike | None = None,
+    comments_offset: float = 0.0,
     output: PathLike | None = None,
     report: PathLike | None = None,
     plot: PathLike | None = None,
@@ -87,8 +88,8 @@ def find(
 
     `audio` is a file, several files with one speaker each, an array with its `sample_rate`, or an
     analysis. The audio or the transcript may come alone. `model` is a file from `train`, and
-    `comments` a file of viewers' comments. `output`, `report`, `plot` and `clips` name what to
-    write. The other keywords are the fields of `Settings`.
+    `comments` a file of viewers' comments, to whose times `comments_offset` is added. `output`,
+    `report`, `plot` and `clips` name what to write. The other keywords are those of `Settings`.
 
     >>> for peak in find("interview.ogg", "interview.srt"):
     ...     print(peak.start, peak.speaker, peak.reasons)
@@ -113,7 +114,7 @@ def find(
     if comments is not None:
         from peakfinder.comments.audience import audience_evidence
 
-        evidence = audience_evidence(comments, grid, notes=notes)
+        evidence = audience_evidence(comments, grid, offset=comments_offset, notes=notes)
     findings = find_peaks(analysis, grid, k=k, model=ranking_model, evidence=evidence)
     notes.extend(findings.notes[len(analysis.notes) :])
     recording = recording_of(analysis, inputs, notes) if report or clips else None

@@ -2,12 +2,15 @@
 
 import numpy as np
 
-from peakfinder.core import Seconds, Words, step_at
+from peakfinder.core import STEPS_PER_SECOND, Analysis, Seconds, Words, step_at
 from peakfinder.core.series import in_ranges
+from peakfinder.io.notes import Notes
+from peakfinder.io.times import clock
 
-# Both set by hand.
+# All set by hand.
 TIMING_ERROR: Seconds = 1.0  # how far a transcript's times may be out
 _LONGEST_GAP: Seconds = 10.0  # between words; laughter and pauses are shorter
+_NOTABLE_SPEECH: Seconds = 10.0  # that an input leaves out
 
 
 def near_words(words: Words, count: int) -> np.ndarray:
@@ -21,3 +24,12 @@ def transcribed(words: Words, count: int) -> np.ndarray:
     closes = np.append(step_at(words.start), count)
     long = closes - opens > step_at(_LONGEST_GAP)
     return near_words(words, count) | ~in_ranges(opens[long], closes[long], count)
+
+
+def note_uncovered(analysis: Analysis, covered: np.ndarray, lack: str, notes: Notes) -> None:
+    """Say how much speech lies outside the `covered` steps. `lack` is such as "x has no words"."""
+    heard = [each.speech > 0.5 for each in analysis.contours if each.speech is not None]
+    missed = np.flatnonzero(np.any(heard, axis=0) & ~covered) / STEPS_PER_SECOND
+    if (seconds := len(missed) / STEPS_PER_SECOND) >= _NOTABLE_SPEECH:
+        between = f"{clock(missed[0])} and {clock(missed[-1])}"
+        notes.add(f"{lack} for {seconds:.0f} s of the speech, between {between}.")

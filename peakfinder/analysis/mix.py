@@ -18,22 +18,27 @@ def distinct(contours: tuple[Contours, ...]) -> tuple[Contours, ...]:
     """Without the tracks that repeat an earlier one, as a video's AC-3 repeats its AAC."""
     kept: list[Contours] = []
     for each in contours:
-        if not any(_contains(other, each) and _contains(each, other) for other in kept):
+        # Two microphones that hear each other also contain each other, but at unrelated gains.
+        gains_db = (_gain_db(other, each) + _gain_db(each, other) for other in kept)
+        if not any(abs(total) < _ALIKE_DB for total in gains_db):
             kept.append(each)
     return (replace(kept[0], speaker=""),) if len(kept) == 1 < len(contours) else tuple(kept)
 
 
-def _contains(one: Contours, other: Contours) -> bool:
-    """Whether, gain aside, one track has the other's pitch and level wherever that has a voice."""
+def _gain_db(one: Contours, other: Contours) -> float:
+    """The gain at which one track has the other's pitch and level wherever that has a voice.
+
+    It is NaN if there is no such gain.
+    """
     voiced = np.flatnonzero(other.pitch_hz + other.intensity_db > 0)
     if not len(voiced) or voiced[-1] >= len(one):
-        return False
+        return np.nan
     if np.mean(np.abs(one.pitch_hz[voiced] / other.pitch_hz[voiced] - 1) < _ALIKE_PITCH) < 0.5:
-        return False
-    level = np.nan_to_num(one.intensity_db, nan=-99)
-    gain = np.median(other.intensity_db[voiced] - level[voiced])
-    reach = sliding(np.maximum, level, _DELAY_FRAMES)[voiced] + gain + _ALIKE_DB
-    return bool((other.intensity_db[voiced] <= reach).all())
+        return np.nan
+    level_db = np.nan_to_num(one.intensity_db, nan=-99)
+    gain_db = float(np.median(other.intensity_db[voiced] - level_db[voiced]))
+    highest_db = sliding(np.maximum, level_db, _DELAY_FRAMES)[voiced] + gain_db + _ALIKE_DB
+    return gain_db if (other.intensity_db[voiced] <= highest_db).all() else np.nan
 
 
 def mixed(contours: Sequence[Contours]) -> Contours:

@@ -10,12 +10,13 @@ import numpy as np
 
 from peakfinder import __version__
 from peakfinder.analysis import prosody
+from peakfinder.analysis.coverage import note_uncovered, transcribed
 from peakfinder.analysis.inputs import Inputs, is_path
 from peakfinder.analysis.mix import distinct
 from peakfinder.analysis.storage import SUFFIX, load_analysis, save_analysis
 from peakfinder.analysis.transcript_fit import check_length, fit_to_audio, voiced_speech
 from peakfinder.audio import Recording
-from peakfinder.core import FRAMES_PER_SECOND, Analysis, Contours, Seconds, Words
+from peakfinder.core import FRAMES_PER_SECOND, Analysis, Contours, Seconds, Words, step_count
 from peakfinder.errors import InputError
 from peakfinder.io.files import as_name, cache_folder, private_folder
 from peakfinder.lexicon import rate_words
@@ -102,7 +103,11 @@ def _analysis_settings(settings: Settings) -> dict[str, object]:
 
 def _key(inputs: Inputs) -> str:
     """A hash of all that an unrated analysis depends on. Files' names become tracks' names."""
-    settings = _analysis_settings(inputs.settings), inputs.settings.language
+    settings = _analysis_settings(inputs.settings) | {"language": inputs.settings.language}
+    if inputs.settings.whisper:  # a folder's files may have changed
+        from peakfinder.analysis.recognition.checkpoints import named_checkpoint
+
+        settings["whisper"] = named_checkpoint(inputs.settings.whisper).identity
     names = [path.name for path in inputs.files]
     return hashlib.sha256(
         repr((__version__, names, inputs.checksums, settings)).encode()
@@ -129,6 +134,11 @@ def _made(inputs: Inputs, needs: Needs) -> Analysis:
         from peakfinder.analysis.speakers.turns import with_turns
 
         analysis = with_turns(analysis)
+        if analysis.words and inputs.transcript is not None:
+            covered = transcribed(analysis.words, step_count(analysis.duration))
+            note_uncovered(
+                analysis, covered, f"{inputs.transcript_name} has no words", inputs.notes
+            )
     return analysis
 
 

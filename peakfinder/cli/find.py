@@ -18,6 +18,7 @@ from peakfinder.cli import options
 @click.option("--clips", type=options.FILE, metavar="DIR", help="Cut a clip for each peak.")
 @click.option("--model", type=options.FILE, metavar="FILE", help="Rank with a model from `train`.")
 @click.option("--comments", type=options.FILE, metavar="FILE", help="Add viewers' reactions.")
+@click.option("--comments-offset", type=float, metavar="S", help="Add this to their times.")
 @click.option(
     "--fps", metavar="RATE", help="An editor's timeline rate.  [default: the video's, or 25]"
 )

@@ -49,9 +49,10 @@ def fitted(ranker: Any, features: str, columns: Sequence[str], train: Sequence[E
 
 
 def held_out(ranker: Any, features: str, columns: Sequence[str], fold: Fold, k: int) -> Picks:
-    """The peaks of a fold's test episodes. With nothing to learn from, all windows tie."""
+    """The peaks of a fold's test episodes. With nothing to learn from, they are random."""
     if not columns or not any(each.labels.any() for each in fold.train):
-        return {each: best_windows(np.zeros(len(each.grid)), each, k) for each in fold.test}
+        draws = (np.random.default_rng(len(each.grid)).random(len(each.grid)) for each in fold.test)
+        return {each: best_windows(next(draws), each, k) for each in fold.test}
     score = fitted(ranker, features, columns, fold.train).decision_function
     return {
         each: best_windows(score(each.matrix(features, columns)), each, k) for each in fold.test

@@ -76,7 +76,7 @@ def _spoken_columns(spans: np.ndarray, episode: Analysis, columns: int) -> np.nd
 def _lanes(episode: Analysis, speech: list[SpeakerSteps], columns: int) -> list[Lane]:
     heard: dict[str, np.ndarray] = {}  # rows of times and semitones
     for own in speech:
-        earlier = heard.get(own.speaker, [[], []])
+        earlier = heard.get(own.speaker, np.zeros((2, 0)))
         heard[own.speaker] = np.hstack([earlier, [step_middle(own.step), own.semitones]])
     turns = episode.turns
     if not len(turns) and episode.words:  # a transcript alone, without names

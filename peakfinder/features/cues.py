@@ -18,7 +18,7 @@ from peakfinder.features import phrases
 from peakfinder.features.averages import AROUND, NEARBY, VoiceAverages, WordAverages
 from peakfinder.features.delivery import Delivery, measure_delivery
 from peakfinder.features.feature import VOICE, WORDS, Feature, computed
-from peakfinder.features.moments import loud_endings
+from peakfinder.features.moments import Moment, loud_endings
 from peakfinder.features.phrases import above_or_below
 from peakfinder.features.wording import RARE_AFTER, Wording, measure_wording
 
@@ -247,6 +247,13 @@ class Cues:
         """Each window's seconds of voiced speech, scaled up in a short window."""
         averages = self.voice or self.text
         return (averages.speech if averages else np.zeros(len(self.grid))).astype(np.float32)
+
+    @property
+    def whole(self) -> Moment:
+        """The whole recording as one moment."""
+        delivery = self.voice.delivery if self.voice else None
+        wording = self.text.wording if self.text else None
+        return Moment(delivery, wording, self.analysis.turns.speakers)
 
     @cached_property
     def table(self) -> Table:

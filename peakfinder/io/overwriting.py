@@ -12,7 +12,7 @@ from pathlib import Path
 from peakfinder.errors import InputError
 from peakfinder.io.files import PathLike, cache_folder, content_hash, private_folder
 
-_SAMPLE_BYTES = 2**20  # read from the start of a file; the peaks of any recording fit in less
+_SAMPLE_BYTES = 2**20  # read from each end of a file; the peaks of any recording fit in less
 _PEAK = r"Peak \d+"
 # For each kind of result, patterns that match the start of such a file and of no other.
 _SIGNATURES = {
@@ -31,7 +31,7 @@ _SIGNATURES = {
         r"start,end,(?:speaker,text,)?pitch_mean,[\w,]+,pronouns\n",
         r"time,speaker,pitch,voicing,intensity,intensity_time,nucleus\n",
         r"@relation peakfinder\n",
-        r"PAR1",
+        r"PAR1.*(?:pitch_delta_prev|intensity_time)",  # Parquet names its columns at its end
     ),
     "record": (r'\{\s*"peakfinder": "[^"]*",\s*"format_version"',),
     "report": (r'\s*<!doctype html>.{,1000}<meta name="generator" content="peakfinder ',),
@@ -55,9 +55,9 @@ _PLAIN_TEXT_SUFFIXES = (".txt", ".md")  # where a single line can be a transcrip
 
 def own_format(path: PathLike) -> str | None:
     """The kind of result that a file holds, or None if peakfinder did not write it."""
-    start = _start_of(Path(path))
+    sample = _sample_of(Path(path))
     for kind, signatures in _SIGNATURES.items():
-        if start and any(re.match(each, start, re.DOTALL) for each in signatures):
+        if sample and any(re.match(each, sample, re.DOTALL) for each in signatures):
             return kind
     return None
 
@@ -94,14 +94,16 @@ def _written_marker(path: Path, kind: str) -> Path:
     return cache_folder("written") / f"{kind}-{content_hash(path)}"
 
 
-def _start_of(path: Path) -> str:
-    """The first bytes as Latin-1, without a byte order mark or carriage returns."""
+def _sample_of(path: Path) -> str:
+    """The first and the last bytes as Latin-1, without a byte order mark or carriage returns."""
     try:
         with path.open("rb") as file:
-            start = file.read(_SAMPLE_BYTES)
+            sample = file.read(_SAMPLE_BYTES)
+            file.seek(max(file.tell(), path.stat().st_size - _SAMPLE_BYTES))
+            sample += file.read()
     except OSError:
         return ""
-    return start.removeprefix(b"\xef\xbb\xbf").decode("latin-1").replace("\r\n", "\n")
+    return sample.removeprefix(b"\xef\xbb\xbf").decode("latin-1").replace("\r\n", "\n")
 
 
 def _is_placeholder(path: Path) -> bool:
@@ -109,4 +111,4 @@ def _is_placeholder(path: Path) -> bool:
     if not path.stat().st_size:
         return True
     plain_text = path.suffix.lower() in _PLAIN_TEXT_SUFFIXES
-    return not plain_text and bool(re.fullmatch(r"[A-Za-z ]{1,40}\n?", _start_of(path)))
+    return not plain_text and bool(re.fullmatch(r"[A-Za-z ]{1,40}\n?", _sample_of(path)))

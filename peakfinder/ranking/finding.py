@@ -7,7 +7,6 @@ import numpy as np
 
 from peakfinder.core import Analysis, Episode, Findings, Peak, WindowGrid
 from peakfinder.features.cues import LEAST_SPEECH, Cues, measure_cues
-from peakfinder.features.moments import Moment
 from peakfinder.features.table import as_matrix, window_features
 from peakfinder.ranking.model import Model, shipped_model
 from peakfinder.ranking.picking import pick_windows
@@ -50,9 +49,8 @@ def find_peaks(
         )
     if problem:
         return Findings((), Episode.of(analysis), grid, scores, (*analysis.notes, problem))
-    delivery, wording = cues.voice and cues.voice.delivery, cues.text and cues.text.wording
-    whole, spans = Moment(delivery, wording, analysis.turns.speakers), grid.spans(rows)
-    moments = list(map(whole.within, spans))
+    spans = grid.spans(rows)
+    moments = list(map(cues.whole.within, spans))
     peaks: list[Peak] = []
     explained = score_parts(model, X, rows, moments)
     for row, span, moment, (parts, by_voice) in zip(rows, spans, moments, explained, strict=True):

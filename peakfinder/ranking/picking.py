@@ -10,17 +10,13 @@ _SLOPE_PENALTY = 2.0
 
 
 def pick_windows(scores: np.ndarray, grid: WindowGrid, k: int) -> list[int]:
-    """The rows of up to `k` windows that do not overlap, best first. NaN is never picked.
-
-    Ties fall in a fixed random order. In order of time, they would favour a recording's start.
-    """
+    """The rows of up to `k` windows that do not overlap, best first. NaN is never picked."""
     shift = max(round(grid.window / grid.hop / 3), 1) if grid.hop < grid.window else 0
     shift = min(shift, len(scores))
     padded = np.pad(scores, shift, constant_values=np.nan)
     highest = np.fmax(np.fmax(padded[: len(scores)], padded[2 * shift :]), scores)
     gain = np.subtract(highest, scores, where=highest > scores, out=np.zeros(len(scores)))
-    shuffled = np.random.default_rng(len(scores)).permutation(len(scores))
-    order = shuffled[np.argsort((_SLOPE_PENALTY * gain - scores)[shuffled], kind="stable")]
+    order = np.argsort(_SLOPE_PENALTY * gain - scores, kind="stable")  # of ties, the earliest
     free = ~np.isnan(scores)
     rows: list[int] = []
     for row in order[: free.sum()]:

@@ -17,9 +17,3 @@ def test_picks_start_with_the_best_never_overlap_and_leave_no_room(seed, hop, k)
     assert (np.diff(np.sort(grid.start[rows])) >= 10 - 1e-6).all()
     apart = np.abs(grid.start[:, None] - grid.start[rows]).min(axis=1) >= 10 - 1e-6
     assert len(rows) == k or np.isnan(scores[apart]).all()
-
-
-def test_ties_favour_no_part_of_a_recording():
-    grids = [WindowGrid(seconds) for seconds in range(100, 400)]
-    shares = [pick_windows(np.zeros(len(grid)), grid, 1)[0] / len(grid) for grid in grids]
-    assert np.histogram(shares, 4, (0, 1))[0].min() > 50
