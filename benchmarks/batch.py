@@ -55,13 +55,14 @@ def main(data: Path, count: int) -> None:
             ("`batch`", [], True),
             ("`batch --features`", ["--features"], True),
             ("`batch` again, with nothing changed", [], False),
+            ("`batch` again, with another `-k`", ["-k", 2], False),
         ):
             if fresh:
                 shutil.rmtree(output, ignore_errors=True)
             command = [*PEAKFINDER, "batch", inputs, "-o", output, "--jobs", 2, *options]
             seconds, _ = whole_process(command, 1)
             with (output / "peaks.csv").open(encoding="utf-8") as file:
-                assert len(list(csv.DictReader(file))) == 3 * count
+                assert len(list(csv.DictReader(file))) == (2 if "-k" in options else 3) * count
             print(f"| {label} | {seconds:.1f} | {baseline / seconds:.1f}x |")
 
 

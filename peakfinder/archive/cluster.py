@@ -18,7 +18,7 @@ from peakfinder.errors import InputError
 from peakfinder.export.labels import one_line
 from peakfinder.io.notes import logger
 
-_ANSWER_SECONDS = 10  # for the scheduler to accept a connection or to send a result
+_ANSWER_SECONDS = 10  # the time that the scheduler gets to accept a connection or send a result
 _POLL_SECONDS = 1.0  # between checks that the cluster has workers
 _RESUME = "then run the same command to resume."
 
@@ -109,12 +109,12 @@ def _task() -> Callable[[str, bytes], tuple[str, str | None, Outcome | None]]:
     It thus runs on any version of peakfinder, and unpickles the job only on the right one.
     """
 
-    def run_job(wanted: str, job: bytes) -> tuple[str, "str | None", "Outcome | None"]:
+    def run_job(wanted: str, job: bytes) -> "tuple[str, str | None, Outcome | None]":
         from importlib import import_module, util
 
         from distributed import get_worker
 
-        version = util.find_spec("peakfinder") and import_module("peakfinder").__version__
+        version = import_module("peakfinder").__version__ if util.find_spec("peakfinder") else None
         if version != wanted:
             return get_worker().address, version, None
         function, argument = pickle.loads(job)

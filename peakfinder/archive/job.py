@@ -1,5 +1,6 @@
 """The work on one recording: the same function in this process, in a worker or on a cluster."""
 
+import os
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -67,7 +68,7 @@ def run(job: Job) -> Outcome:
 def failure(job: Job, cause: str) -> Outcome:
     """A failed outcome. Its error starts with the recording's name, and has no absolute paths."""
     archive = str(job.pair.media[0])[: -len(job.file)]
-    for folder in sorted((archive, str(job.output / "x")[:-1]), key=len, reverse=True):
+    for folder in sorted((archive, f"{job.output}{os.sep}"), key=len, reverse=True):
         cause = cause.replace(folder, "")
     return Outcome(job.file, error=f"{job.file}: {cause.removeprefix(f'{job.file}: ')}")
 
@@ -79,7 +80,7 @@ def _find(job: Job, notes: Notes) -> Outcome:
     from peakfinder.ranking.model import chosen_model
 
     paths = {subfolder: _prepared(job, subfolder) for subfolder in job.extras}
-    model, run_notes = chosen_model(job.model), Notes(log=False)  # these are not saved with it
+    model, run_notes = chosen_model(job.model), Notes(log=False)  # not saved in the analysis
     settings = model.settings(job.settings)
     if job.pair.transcript or settings.transcribe:
         model.check_lexicon(job.settings.get("lexicon"), run_notes)

@@ -23,8 +23,8 @@ def match_folders(recordings: Sequence[Path], transcripts: Sequence[Path]) -> di
     shared = counts.keys() & set().union(*theirs)
 
     def subsets(names: frozenset[str]) -> Iterator[frozenset[str]]:
-        telling = (name for name in names & shared if counts[name] < len(ours))
-        rarest = sorted(telling, key=lambda name: (counts[name], name))[:_MAX_SHARED_NAMES]
+        distinctive = (name for name in names & shared if counts[name] < len(ours))
+        rarest = sorted(distinctive, key=lambda name: (counts[name], name))[:_MAX_SHARED_NAMES]
         for size in range(len(rarest) + 1):
             yield from map(frozenset, combinations(rarest, size))
 
@@ -53,12 +53,14 @@ def _names(folder: Path) -> frozenset[str]:
 
 
 def _only_least(distances: dict[int, int]) -> int | None:
+    """The key with the smallest distance, unless several have it."""
     least = min(distances.values(), default=None)
     keys = [key for key, distance in distances.items() if distance == least]
     return keys[0] if len(keys) == 1 else None
 
 
 def _numbered_differently(first: frozenset[str], second: frozenset[str]) -> bool:
+    """Whether two paths have names that differ only in a number, as P1 and P2 do."""
     one, other = (
         {re.sub(r"\d+", "0", name) for name in a - b} for a, b in ((first, second), (second, first))
     )

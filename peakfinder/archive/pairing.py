@@ -26,9 +26,20 @@ from peakfinder.io.overwriting import own_format
 from peakfinder.io.tables.reading import TABLE_SUFFIXES, read_table
 from peakfinder.transcripts import TRANSCRIPT_SUFFIXES, read_transcript
 
-# Timed words come before timed sentences, and those before plain text.
-_PREFERRED = (".textgrid", ".eaf", ".json", ".ctm", ".cha", ".vtt", ".srt", ".stm", ".docx")
 _PAGE_SUFFIXES = (".html", ".htm")
+# Timed words come before timed sentences, and those before plain text.
+_PREFERRED: tuple[str, ...] = (
+    ".textgrid",
+    ".eaf",
+    ".json",
+    ".ctm",
+    ".cha",
+    ".vtt",
+    ".srt",
+    ".stm",
+    ".docx",
+)
+_PREFERRED += (*TABLE_SUFFIXES, *_PAGE_SUFFIXES)
 # Such a file beside a recording may as well hold settings, labels or show notes.
 _GENERAL_SUFFIXES = (".json", ".jsonl", *TABLE_SUFFIXES, *_PAGE_SUFFIXES)
 _HEAD_BYTES = 1024  # read from each text file, to tell what it is
@@ -79,7 +90,9 @@ def pair_files(files: Iterable[Path], *, language: str | None = None) -> Pairing
         for path in pair.copies
     }
     media = {path for pair in pairs for path in (*pair.media, *pair.copies)}
-    unused |= {path: why for path in files if path not in media and (why := _why_no_words(path))}
+    unused |= {
+        path: why for path in files if path not in media and (why := _why_not_transcript(path))
+    }
     texts = [path for path in files if path not in media and path not in unused]
 
     candidates = _in_same_folder(pairs, texts)
@@ -113,7 +126,7 @@ def _head(path: Path, size: int) -> str:
         return ""  # reading it as a transcript will say why
 
 
-def _why_no_words(path: Path) -> str | None:
+def _why_not_transcript(path: Path) -> str | None:
     """Why a file cannot be a transcript, as far as its name and its start show."""
     if is_clip(path):
         return "a clip that peakfinder cut"
@@ -179,6 +192,7 @@ def _across_folders(
 
 
 def _is_likely_transcript(path: Path) -> bool:
+    """Whether to pair a file unread. If it then cannot be read, its recording fails."""
     suffix = path.suffix.lower()
     if suffix in _PAGE_SUFFIXES:
         return False
@@ -218,6 +232,7 @@ def _with_transcript(pair: Pair, ranked: list[Path], unused: dict[Path, str]) ->
 
 
 def _reading_problem(path: Path) -> str | None:
+    """Why a file is no transcript, found by reading it."""
     if path.suffix.lower() in TABLE_SUFFIXES:
         with suppress(InputError):  # its verdicts or annotators would pass for a tier of words
             read_table(path, _LABEL_COLUMN, required=["verdict"], notes=Notes(log=False))

@@ -19,8 +19,8 @@ def _asset(name: str) -> str:
     return (_TEMPLATES / name).read_text(encoding="utf-8")
 
 
-def _digest(source: str) -> str:
-    """How a Content Security Policy names the one inline style or script that it allows."""
+def _csp_hash(source: str) -> str:
+    """The hash by which a Content Security Policy allows an inline style or script."""
     return f"'sha256-{b64encode(sha256(source.encode()).digest()).decode()}'"
 
 
@@ -32,7 +32,7 @@ _environment = Environment(
     lstrip_blocks=True,
 )
 _environment.globals.update(asset=_asset, version=__version__)
-_environment.filters.update(clock=clock, digest=_digest)
+_environment.filters.update(clock=clock, digest=_csp_hash)
 
 
 def write_page(

@@ -3,6 +3,7 @@ import unicodedata
 from pathlib import Path
 
 import numpy as np
+import openpyxl
 import pytest
 import soundfile
 from hypothesis import given
@@ -164,7 +165,10 @@ def test_zooms_cloud_files_for_each_participant_are_tracks(tmp_path):
     [
         ("talk.txt", "00:00:01\tAna:\tHello there.\n00:00:04\tBo:\tHello.\n"),
         ("talk.tsv", "00:00:01\tAna:\tHello there.\n00:00:04\tBo:\tHello.\n"),
-        ("talk.txt", "00:00:01 From the start I said: no.\n00:00:04 Bo: And then?\n00:00:06 Ana: I left.\n"),
+        (
+            "talk.txt",
+            "00:00:01 From the start I said: no.\n00:00:04 Bo: And then?\n00:00:06 Ana: I left.\n",
+        ),
         ("talk.csv", "episode,start,end,text\ntalk,1,3,Hello there.\n"),
         ("talk.csv", "episode;start;end;utterance\ntalk;1;3;Hello there.\n"),
         ("talk.csv", "start,end,speaker,word\n1,2,Ana,Hello\n"),
@@ -190,6 +194,16 @@ def test_other_files_of_the_same_name_are_not(tmp_path, name, text):
     (tmp_path / name).write_text(text)
     assert paired(tmp_path, ["talk.wav"]) == {"talk.wav": None}
     assert paired(tmp_path, ["text/talk.srt"]) == {"talk.wav": "text/talk.srt"}
+
+
+def test_a_workbook_and_noscribes_page_are_paired(tmp_path):
+    workbook = openpyxl.Workbook()
+    for row in (["start", "end", "text"], [1, 3, "Hello there."]):
+        workbook.active.append(row)
+    workbook.save(tmp_path / "a.xlsx")
+    page = '<html><body><p><a name="ts_1000_3000_S00">S00: Hello there.</a></p></body></html>'
+    (tmp_path / "b.html").write_text(page)
+    assert paired(tmp_path, ["a.wav", "a.md", "b.wav"]) == {"a.wav": "a.xlsx", "b.wav": "b.html"}
 
 
 def test_one_participant_never_gets_anothers_transcript(tmp_path):

@@ -40,7 +40,7 @@ def test_only_the_users_speech_counts():
     assert instants([valence], [trace({})], [(0, 35), (65, 119)]) == [20, 80, 100]
 
 
-def test_one_broad_hill_is_one_maximum_even_across_pauses():
+def test_a_broad_maximum_counts_once_even_across_pauses():
     valence = trace({40: 1}, width=15)[1] + trace({90: 0.1, 110: 0.1})[1]
     speech = [(start, start + 3.5) for start in range(0, 115, 5)] + [(115, 119)]
     assert instants([(TIMES, valence)], [trace({})], speech) == [40, 90, 110]

@@ -21,15 +21,17 @@ from peakfinder.io.files import PathLike, content_hash, existing_file
 from peakfinder.io.text import read_text
 from peakfinder.settings import Settings
 
-_PROSODY_NEEDED = 0.9  # of a meeting's whole words; those in pieces (we 're) never have any
-_TABLE_VERSION = 1  # of what is cached
-_NORM_DB = 60.0  # `energy` is a level in dB over the speaker's mean level, which is not given
+_MIN_PROSODY_SHARE = 0.9  # of a meeting's one-token words; split ones (we 're) never have any
+_TABLE_VERSION = 2  # of the cached table of words
+_MEAN_LEVEL_DB = 60.0  # assumed: `energy` is a word's level divided by the speaker's mean
 _VOICING = 0.8  # typical of voiced speech; the corpus has no such measure
 _TURN_PAUSE = 2.0  # seconds; it ends an utterance that broke off with no full stop
+_MEAN_PITCHES_HZ = np.geomspace(30, 300, 200)  # tried as a speaker's mean, with unvoiced as 0
+_TYPICAL_PITCH_HZ = 130.0  # between men's and women's; the prior for a speaker with few words
 _NITE = "{http://nite.sourceforge.net/}"
 _PUNCTUATION = {".", "CM"}
 _NOT_SPOKEN = {"LQUOTE", "RQUOTE", "QUOTE", "SYM"}
-_VOWELS = re.compile(r"[aeiouy]+(?!$)|[aiouy]+e?$|(?<=[^aeiouy]l)e$")  # a last e is mostly mute
+_VOWELS = re.compile(r"[aeiouy]+(?!$)|[aiouy]+e?$|(?<=[^aeiouy]l)e$")  # a final e is mostly silent
 
 
 def entries(root: PathLike) -> list[Entry]:
@@ -87,42 +89,42 @@ def _load(folder: Path, name: str, settings: Settings) -> Episode:
     paths = [path for pair in files.items() for path in pair if path.exists()]
     key = _TABLE_VERSION, [(path.name, content_hash(path)) for path in paths]
     table = cached("icsi", key, lambda: _word_table(files))
-    share = np.isfinite(table["energy"]).sum() / max(table["whole"].sum(), 1)
-    if share < _PROSODY_NEEDED:
+    share = np.isfinite(table["energy"]).sum() / max(table["one_token"].sum(), 1)
+    if share < _MIN_PROSODY_SHARE:
         raise InputError(
-            f"{share:.0%} of its words have prosody; {_PROSODY_NEEDED:.0%} are needed."
+            f"{share:.0%} of its words have prosody; {_MIN_PROSODY_SHARE:.0%} are needed."
         )
-    table = _rows(table, table["end"] <= duration)
+    table = _select_rows(table, table["end"] <= duration)
     if not len(table["start"]):
         raise InputError("none of its words is in the labelled part.")
     text, speaker = table["text"].tolist(), table["speaker"].tolist()
     words = Words.of(table["start"], table["end"], text, speaker, _utterances(table), language="en")
     contours = tuple(
-        _contours(_rows(table, table["speaker"] == speaker), speaker, duration)
+        _contours(_select_rows(table, table["speaker"] == speaker), speaker, duration)
         for speaker in words.speakers
     )
     analysis = with_turns(Analysis(name, duration, contours, words))
     return with_words(Episode.of(analysis, truth, {"series": name[:3]}), words, settings)
 
 
-def _rows(table: Table, rows: np.ndarray) -> Table:
+def _select_rows(table: Table, rows: np.ndarray) -> Table:
     return {name: column[rows] for name, column in table.items()}
 
 
 def _word_table(files: dict[Path, Path]) -> Table:
-    """Each speaker's words in turn, with their prosody."""
-    rows = [row for words, prosody in files.items() for row in _spoken(words, prosody)]
+    """All words with their prosody, one speaker after another."""
+    rows = [row for words, prosody in files.items() for row in _speaker_words(words, prosody)]
     kinds = {"speaker": str, "text": str}
-    names = ("speaker", "text", "start", "end", "whole", "f0_mean", "f0_std", "energy")
+    names = ("speaker", "text", "start", "end", "one_token", "f0_mean", "f0_std", "energy")
     return {
         name: np.array([row[column] for row in rows], kinds.get(name, float))
         for column, name in enumerate(names)
     }
 
 
-def _spoken(words: Path, prosody: Path) -> list[list]:
+def _speaker_words(words: Path, prosody: Path) -> list[list]:
     """One speaker's timed words. "we" and "'re" are joined; laughter and noises are left out."""
-    measured, is_open = {}, False
+    measured, in_word = {}, False
     rows: list[list] = []
     speaker, path = words.name.split(".")[1], prosody
     try:
@@ -134,14 +136,14 @@ def _spoken(words: Path, prosody: Path) -> list[list]:
             start, end, kind = token.get("starttime"), token.get("endtime"), token.get("c")
             if start and kind not in _PUNCTUATION | _NOT_SPOKEN:
                 rows.append([speaker, "", float(start), np.nan, bool(end), *[np.nan] * 3])
-                is_open = True
-            if not rows or not (is_open or kind in _PUNCTUATION):
+                in_word = True
+            if not rows or not (in_word or kind in _PUNCTUATION):
                 continue
             if kind not in _NOT_SPOKEN and not rows[-1][1].endswith((".", "?", "!")):
                 rows[-1][1] += token.text or ""
             rows[-1][5:] = measured.get(token.attrib[f"{_NITE}id"], rows[-1][5:])
-            if is_open and end:
-                rows[-1][3], is_open = float(end), False
+            if in_word and end:
+                rows[-1][3], in_word = float(end), False
     except (ElementTree.ParseError, ValueError, LookupError) as error:
         raise InputError(f"{path}: damaged XML ({error}). Unpack the corpus again.") from error
     return [row for row in rows if row[1] and 0 <= row[2] <= row[3]]
@@ -149,13 +151,13 @@ def _spoken(words: Path, prosody: Path) -> list[list]:
 
 def _utterances(table: Table) -> np.ndarray:
     """The number of each word's sentence, counted in order of time."""
-    opens = np.ones(len(table["text"]), bool)
-    opens[1:] = (
+    is_first = np.ones(len(table["text"]), bool)
+    is_first[1:] = (
         (table["speaker"][1:] != table["speaker"][:-1])
         | (table["start"][1:] - table["end"][:-1] > _TURN_PAUSE)
         | [text.endswith((".", "?", "!")) for text in table["text"][:-1].tolist()]
     )
-    return table["start"][opens].argsort(kind="stable").argsort()[opens.cumsum() - 1]
+    return table["start"][is_first].argsort(kind="stable").argsort()[is_first.cumsum() - 1]
 
 
 def voiced_pitch(ratio: np.ndarray, deviation_hz: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -163,30 +165,30 @@ def voiced_pitch(ratio: np.ndarray, deviation_hz: np.ndarray) -> tuple[np.ndarra
 
     The corpus's mean m and deviation s count unvoiced frames as 0 Hz, so a word at pitch p, voiced
     for a share v, has m = v p and m² + s² = v p². It gives m only as a ratio to the speaker's
-    norm; that norm is the one under which the words' pitches agree best.
+    mean, which is estimated as the value that makes the words' pitches vary least.
     """
     voiced = (ratio > 0) & np.isfinite(ratio + deviation_hz)
     pitch, share = np.full(len(ratio), np.nan), np.zeros(len(ratio))
     if voiced.any():
-        means = np.geomspace(30, 300, 200)[:, None] * ratio[voiced]
+        means = _MEAN_PITCHES_HZ[:, None] * ratio[voiced]
         pitches = means + deviation_hz[voiced] ** 2 / means
         octaves = np.log2(pitches / np.median(pitches, axis=1, keepdims=True))
-        # Too few words fit any norm, so lean, by one word's worth, towards a usual voice.
-        unusual = np.abs(np.log2(np.median(pitches, axis=1) / 130))
-        best = (np.abs(octaves).sum(axis=1) + unusual).argmin()
+        # A few words fit any mean, so a prior with the weight of one word favours a typical pitch.
+        prior = np.abs(np.log2(np.median(pitches, axis=1) / _TYPICAL_PITCH_HZ))
+        best = (np.abs(octaves).sum(axis=1) + prior).argmin()
         pitch[voiced], share[voiced] = pitches[best], means[best] / pitches[best]
     return pitch, share
 
 
 def _contours(table: Table, speaker: str, duration: float) -> Contours:
-    """Each word holds its level throughout, and its pitch over its voiced share."""
+    """Step contours: a word's level over its whole length, and its pitch over its voiced share."""
     count = int(frame_at(duration))
     first, last = frame_at(table["start"]), frame_at(table["end"])
     pitch, share = voiced_pitch(table["f0_mean"], table["f0_std"])
     margin = ((last - first) * (1 - share) / 2).astype(int)
     pitch_hz, intensity_db = np.full((2, count), np.nan, np.float32)
     nuclei = np.zeros(count, bool)
-    columns = (first, last, margin, pitch, table["energy"] * _NORM_DB, table["text"])
+    columns = (first, last, margin, pitch, table["energy"] * _MEAN_LEVEL_DB, table["text"])
     for start, end, edge, hz, level, text in zip(*(each.tolist() for each in columns), strict=True):
         pitch_hz[start + edge : end - edge] = hz
         intensity_db[start:end] = level

@@ -47,8 +47,8 @@ _VERDICTS |= dict.fromkeys(("reject", "rejected", "no", "n", "false", "0"), Fals
 
 
 @dataclass
-class Labelled:
-    """One recording, and what its annotators said of it."""
+class LabelledRecording:
+    """One recording with its annotators' marks."""
 
     id: str
     media: tuple[Path, ...]
@@ -85,7 +85,7 @@ def entries(
     ]
 
 
-def load(labelled: Labelled, agreement: int, settings: Settings) -> Episode:
+def load(labelled: LabelledRecording, agreement: int, settings: Settings) -> Episode:
     """The episode, with the peaks that enough annotators marked."""
     if labelled.problem:
         raise InputError(labelled.problem)
@@ -108,7 +108,7 @@ def load(labelled: Labelled, agreement: int, settings: Settings) -> Episode:
     return replace(episode, id=labelled.id, truth=truth, groups=labelled.groups)
 
 
-def labelled_recordings(root: PathLike, notes: Notes) -> list[Labelled]:
+def labelled_recordings(root: PathLike, notes: Notes) -> list[LabelledRecording]:
     """The recordings under `root`, which is their folder or a table in it, with their marks."""
     root = Path(root)
     folder = root.parent if root.is_file() else root
@@ -150,7 +150,7 @@ def _spellings(path: Path, folder: Path) -> set[str]:
     return set(map(folded, (*names, as_number)))
 
 
-def _paired_recordings(folder: Path, files: list[Path]) -> list[Labelled]:
+def _paired_recordings(folder: Path, files: list[Path]) -> list[LabelledRecording]:
     """The recordings among the files. The id is the stem, or the path where stems repeat."""
     pairing = pair_files(files)
     sources = [(pair.media, pair.transcript, pair.media + pair.copies) for pair in pairing.pairs]
@@ -165,11 +165,11 @@ def _paired_recordings(folder: Path, files: list[Path]) -> list[Labelled]:
         groups = {"folder": relative.parent.as_posix()}
         names = {name for path in paths for name in _spellings(path, folder)}
         name = relative.as_posix() if shared else relative.stem
-        recordings.append(Labelled(name, media, transcript, groups, names))
+        recordings.append(LabelledRecording(name, media, transcript, groups, names))
     return recordings
 
 
-def _read_manifest(path: Path, notes: Notes) -> list[Labelled]:
+def _read_manifest(path: Path, notes: Notes) -> list[LabelledRecording]:
     """The recordings in a manifest, whose paths count from its own folder."""
     rows = read_table(path, _MANIFEST_COLUMNS, notes=notes)
     if "audio" not in rows and "transcript" not in rows:
@@ -180,7 +180,7 @@ def _read_manifest(path: Path, notes: Notes) -> list[Labelled]:
         for name in rows.columns
         if name not in _MANIFEST_COLUMNS
     }
-    recordings: dict[str, Labelled] = {}
+    recordings: dict[str, LabelledRecording] = {}
     for row, (name, *cells) in enumerate(
         zip(*map(rows.text, ("episode", "audio", "transcript")), strict=True)
     ):
@@ -194,11 +194,15 @@ def _read_manifest(path: Path, notes: Notes) -> list[Labelled]:
             raise rows.error(row, f"episode {quoted(name)} is listed twice. Name each differently.")
         own = {group: values[row] for group, values in groups.items()}
         names = {folded(name), *_spellings(source, path.parent)}
-        recordings[name] = Labelled(name, (audio,) if audio else (), transcript, own, names)
+        recordings[name] = LabelledRecording(
+            name, (audio,) if audio else (), transcript, own, names
+        )
     return list(recordings.values())
 
 
-def _read_labels(path: Path, recordings: list[Labelled], folder: Path, notes: Notes) -> bool:
+def _read_labels(
+    path: Path, recordings: list[LabelledRecording], folder: Path, notes: Notes
+) -> bool:
     """Add a table's rows to their recordings, and say whether they are verdicts."""
     rows = read_table(path, _LABEL_COLUMNS, required=["episode", "start", "end"], notes=notes)
     if "score" in rows and "reasons" in rows and "verdict" not in rows:
@@ -228,8 +232,8 @@ def _read_labels(path: Path, recordings: list[Labelled], folder: Path, notes: No
 
 
 def _named_recordings(
-    rows: Rows, chosen: list[int], recordings: list[Labelled], subfolder: Path
-) -> dict[int, Labelled]:
+    rows: Rows, chosen: list[int], recordings: list[LabelledRecording], subfolder: Path
+) -> dict[int, LabelledRecording]:
     """The recording of each chosen row. A missing one is added, so that it is reported."""
     by_name = defaultdict(list)
     for each in recordings:
@@ -248,7 +252,7 @@ def _named_recordings(
             raise rows.error(row, problem)
         if not matches:
             problem = str(rows.error(row, f"no recording named {quoted(name)} was found."))
-            by_name[key] = matches = [Labelled(name, (), None, {}, {key}, problem=problem)]
+            by_name[key] = matches = [LabelledRecording(name, (), None, {}, {key}, problem=problem)]
             recordings += matches
         found[row] = matches[0]
     return found

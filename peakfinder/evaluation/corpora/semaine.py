@@ -1,6 +1,6 @@
 """SEMAINE: users talking with an operator who plays a character, rated with Feeltrace.
 
-Valstar et al. 2010. The model is one-sided, so only the user's microphone and words are read.
+Valstar et al. 2010. As in Jochems et al., only the user's microphone and words are read.
 """
 
 import re
@@ -24,18 +24,19 @@ from peakfinder.io.notes import Notes
 from peakfinder.io.text import read_bytes, read_text
 from peakfinder.settings import Settings
 
-_NO_CONVERSATION = {"beginning", "end", "forbidden"}
+_NO_CONVERSATION = {"beginning", "end", "forbidden"}  # given in place of a character
 _AGENT = re.compile(r"obadiah|poppy|prudence|spike|operator|agent|sal\b", re.IGNORECASE)
 _AUDIO = r".*_User HeadMounted.*\.wav"
 _TRACE = r"[AR]\d+[RS]\d+TUC(?:Ob|Po|Pr|Sp)2?D{}\.txt"
 _WORD = re.compile(r"(\d+)\s+(\d+)\s+(\S+)")
 _TIME = r"(\d+):(\d\d)[:.](\d{1,3})"
 _SENTENCE = re.compile(rf"{_TIME}\s+{_TIME}\s+(\S[^\t]*?):?(?:\t|: |$)(.*)")
-_REMARK = re.compile(r"\([^()]*\)|<[^<>]*>|\[[^\[\]]*\]")  # (Laughs), <BREATH>
-_SLACK = 1.0  # seconds by which a transcript may run past its audio
-_RATED_SHARE = 0.9  # of a session; traces that end sooner are pointed out
+_ANNOTATION = re.compile(r"\([^()]*\)|<[^<>]*>|\[[^\[\]]*\]")  # (Laughs), <BREATH>
+_MAX_OVERRUN = 1.0  # seconds by which a transcript may run past its audio
+_MIN_RATED_SHARE = 0.9  # of the user's speech; traces that end sooner get a note
+_OFFSET_STEP = 0.05  # seconds between the offsets that are tried
 
-Turn = tuple[Span, list[str]]
+Sentence = tuple[Span, list[str]]  # its times and its words
 
 
 def entries(root: PathLike) -> list[Entry]:
@@ -45,21 +46,21 @@ def entries(root: PathLike) -> list[Entry]:
         (path for path in (folder.glob("[!.]*") if folder else ()) if path.is_dir()),
         key=lambda path: (len(path.name), path.name),
     )
-    found, earlier = [], dict[str, list[Path]]()
+    found, by_recording = [], dict[str, list[Path]]()
     for session in sessions:
         try:
-            about = _about(session)
+            groups = _groups(session)
         except InputError:
-            about = {"recording": session.name, "character": ""}  # loading names the cause
-        before = earlier.setdefault(about["recording"], [])
-        if about["character"].lower() not in _NO_CONVERSATION:
-            found.append(Entry(session.name, partial(_load, session, tuple(before))))
-        before.append(session)
+            groups = {"recording": session.name, "character": ""}  # `_load` reports it
+        earlier = by_recording.setdefault(groups["recording"], [])
+        if groups["character"].lower() not in _NO_CONVERSATION:
+            found.append(Entry(session.name, partial(_load, session, tuple(earlier))))
+        earlier.append(session)
     return found
 
 
-def _about(session: Path) -> dict[str, str]:
-    """The session's groups. Where the file names no user, each recording is taken for one."""
+def _groups(session: Path) -> dict[str, str]:
+    """The session's character, speaker and recording. The speaker defaults to the recording."""
     path = session / "session.xml"
     try:
         root = ElementTree.fromstring(read_bytes(path))
@@ -79,8 +80,8 @@ def _files(session: Path, pattern: str) -> list[Path]:
     return sorted(named)
 
 
-def _load(session: Path, before: tuple[Path, ...], settings: Settings) -> Episode:
-    groups = _about(session)
+def _load(session: Path, earlier: tuple[Path, ...], settings: Settings) -> Episode:
+    groups = _groups(session)
     patterns = {
         "user's audio (*_User HeadMounted_*.wav)": _AUDIO,
         "valence trace (*DV.txt)": _TRACE.format("V"),
@@ -91,16 +92,16 @@ def _load(session: Path, before: tuple[Path, ...], settings: Settings) -> Episod
     if missing := [name for name, paths in files.items() if not paths]:
         raise InputError(f"{session} has no {' and no '.join(missing)}.")
     audio, valence, arousal, transcripts = files.values()
-    traces = [list(map(_trace, paths)) for paths in (valence, arousal)]
+    traces = [list(map(_read_trace, paths)) for paths in (valence, arousal)]
     episode = Episode.of(cached_analysis(Inputs(audio[0], None, settings, notes=Notes(log=False))))
     transcript = transcripts[-1]  # the word-level file, where there is one
     if transcript.name.startswith("wordLevel"):
         words = _timed_words(transcript)
     else:
-        words = _spread_words(transcript, episode, before)
+        words = _spread_words(transcript, episode, earlier)
     if not len(words):
         raise mistake(transcript, None, "holds no words of the user.")
-    if words.end.max() > episode.duration + _SLACK:
+    if words.end.max() > episode.duration + _MAX_OVERRUN:
         problem = (
             f"runs to {words.end.max():.0f} s, but the audio ends at {episode.duration:.0f} s."
         )
@@ -111,7 +112,7 @@ def _load(session: Path, before: tuple[Path, ...], settings: Settings) -> Episod
     if not truth:
         raise InputError(f"{session}: its traces cover none of the user's speech.")
     rated, spoken = min(max(times[-1] for times, _ in each) for each in traces), words.end.max()
-    if rated < _RATED_SHARE * spoken:
+    if rated < _MIN_RATED_SHARE * spoken:
         ends = f"its traces end at {rated:.0f} s, and the user talks to {spoken:.0f} s"
         episode = with_note(episode, f"{session}: {ends}.")
     return replace(
@@ -119,7 +120,7 @@ def _load(session: Path, before: tuple[Path, ...], settings: Settings) -> Episod
     )
 
 
-def _trace(path: Path) -> Trace:
+def _read_trace(path: Path) -> Trace:
     rows = []
     for number, line in enumerate(read_text(path).split("\n"), 1):
         if cells := line.split():
@@ -143,7 +144,7 @@ def _timed_words(path: Path) -> Words:
         if line.startswith("---") or line == ".":
             turn += 1
         elif word := _WORD.fullmatch(line):
-            if text := _REMARK.sub("", word[3]):
+            if text := _ANNOTATION.sub("", word[3]):
                 rows.append((int(word[1]) / 1000, int(word[2]) / 1000, text.lower(), "User", turn))
         elif line:
             problem = f"expected two times in ms and a word, but found {quoted(line)}."
@@ -151,24 +152,26 @@ def _timed_words(path: Path) -> Words:
     return _words(rows)
 
 
-def _spread_words(path: Path, episode: Episode, before: tuple[Path, ...]) -> Words:
+def _spread_words(path: Path, episode: Episode, earlier: tuple[Path, ...]) -> Words:
     """The user's sentences, with their words spread evenly over them, as in §5.1."""
-    turns: dict[str, list[Turn]] = {}
+    by_speaker: dict[str, list[Sentence]] = {}
     for number, line in enumerate(map(str.strip, read_text(path).split("\n")), 1):
         if row := _SENTENCE.fullmatch(line):
             start, end = np.reshape(list(map(int, row.groups()[:6])), (2, 3)) @ [60, 1, 0.001]
-            spoken = [word for word in _REMARK.sub(" ", row[8]).split() if re.search(r"\w", word)]
-            turns.setdefault(row[7], []).append((Span(start, max(start, end)), spoken))
+            spoken = [
+                word for word in _ANNOTATION.sub(" ", row[8]).split() if re.search(r"\w", word)
+            ]
+            by_speaker.setdefault(row[7], []).append((Span(start, max(start, end)), spoken))
         elif re.match(r"\d+:\d", line):
             problem = f"expected two times, a speaker and text, but found {quoted(line)}."
             raise mistake(path, number, problem)
-    names = [name for name in turns if "user" in name.lower()]
-    names = names or [name for name in turns if not _AGENT.match(name)]
-    sentences = sorted(turn for name in names for turn in turns[name] if turn[1])
+    names = [name for name in by_speaker if "user" in name.lower()]
+    names = names or [name for name in by_speaker if not _AGENT.match(name)]
+    sentences = sorted(each for name in names for each in by_speaker[name] if each[1])
     if not sentences:
         return _words([])
-    everyone = [span for each in turns.values() for span, _ in each]
-    offset = _session_start([span for span, _ in sentences], everyone, episode, before)
+    everyone = [span for each in by_speaker.values() for span, _ in each]
+    offset = _session_start([span for span, _ in sentences], everyone, episode, earlier)
     rows = []
     for number, (span, spoken) in enumerate(sentences):
         edges = np.linspace(*span, len(spoken) + 1) - offset
@@ -182,7 +185,7 @@ def _words(rows: list) -> Words:
 
 
 def _session_start(
-    user: list[Span], everyone: list[Span], episode: Episode, before: tuple[Path, ...]
+    user: list[Span], everyone: list[Span], episode: Episode, earlier: tuple[Path, ...]
 ) -> float:
     """When the session starts on the transcript's clock, which may count from the recording.
 
@@ -190,15 +193,17 @@ def _session_start(
     audio; otherwise any time at which it fits. The one that puts the user's turns on the most
     voiced sound wins.
     """
-    earliest = max(end for _, end in everyone) - episode.duration - _SLACK
+    earliest = max(end for _, end in everyone) - episode.duration - _MAX_OVERRUN
     latest = min(everyone).start
-    paths = [path for session in before for path in _files(session, _AUDIO)[:1]]
+    paths = [path for session in earlier for path in _files(session, _AUDIO)[:1]]
     try:
         elapsed = sum(open_recording(path).duration for path in paths)
-    except InputError:  # a damaged neighbour is named in its own turn
+    except InputError:  # an earlier session is damaged, which its own loading reports
         elapsed = 0.0
-    offsets = [min(each, latest) for each in (0.0, elapsed) if earliest <= each <= latest + _SLACK]
-    offsets = offsets or np.arange(latest, earliest, -0.05).tolist() or [0.0]
+    offsets = [
+        min(each, latest) for each in (0.0, elapsed) if earliest <= each <= latest + _MAX_OVERRUN
+    ]
+    offsets = offsets or np.arange(latest, earliest, -_OFFSET_STEP).tolist() or [0.0]
     voiced = np.append(0, np.isfinite(mixed(episode.contours).pitch_hz).cumsum())
     edges = frame_at(np.subtract(user, np.reshape(offsets, (-1, 1, 1)))).clip(0, len(voiced) - 1)
     return offsets[np.diff(voiced[edges]).sum(axis=(1, 2)).argmax()]

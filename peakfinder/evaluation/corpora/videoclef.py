@@ -9,7 +9,7 @@ from functools import partial
 from peakfinder.core import Episode
 from peakfinder.errors import InputError
 from peakfinder.evaluation.corpora.entries import Entry, with_note
-from peakfinder.evaluation.corpora.manifest import Labelled, labelled_recordings, load
+from peakfinder.evaluation.corpora.manifest import LabelledRecording, labelled_recordings, load
 from peakfinder.io.files import PathLike
 from peakfinder.io.notes import Notes
 from peakfinder.settings import Settings
@@ -27,7 +27,7 @@ def entries(
     ]
 
 
-def _load(labelled: Labelled, agreement: int, settings: Settings) -> Episode:
+def _load(labelled: LabelledRecording, agreement: int, settings: Settings) -> Episode:
     if labelled.transcript and not labelled.media:
         raise InputError(f"{labelled.transcript} has no audio or video of the same name.")
     episode = load(labelled, agreement, settings)

@@ -12,6 +12,7 @@ from peakfinder.errors import InputError
 from peakfinder.evaluation.corpora import open_corpus
 from peakfinder.evaluation.corpora.entries import loaded
 from peakfinder.evaluation.corpora.manifest import labelled_recordings
+from peakfinder.io.notes import Notes
 
 CAPTIONS = "1\n00:00:01,000 --> 00:00:38,000\nIk vind het een prachtig schilderij, en jij ook.\n"
 
@@ -122,7 +123,7 @@ def test_a_number_that_lost_its_zeros_in_a_spreadsheet_names_its_recording(folde
     assert truths("manifest", folder)["007"] == [(5, 9)]
 
 
-def test_marks_never_vanish_without_a_word(folder, caplog):
+def test_marks_that_are_not_used_are_reported(folder, caplog):
     header = "episode,annotator,start,end\n"
     (folder / "peaks.csv").write_text(header + "two,a,5,9\ntwo,,20,30\n")
     with pytest.raises(InputError, match="line 3: the row names no annotator"):
@@ -137,7 +138,7 @@ def test_verdicts_saved_by_the_report_of_release_0_1_0_are_read(sample, tmp_path
     released = Path(__file__).parents[2] / "released" / "verdicts" / "interview.verdicts.csv"
     for path in (*sample, released):
         shutil.copy(path, tmp_path)
-    (recording,) = labelled_recordings(tmp_path)
+    (recording,) = labelled_recordings(tmp_path, Notes())
     assert recording.accepted == {("", (83, 93)): True, ("", (24, 34)): False, ("", (54, 64)): True}
     assert truths("manifest", tmp_path) == {"interview": [(54, 64), (83, 93)]}
 
