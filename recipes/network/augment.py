@@ -30,7 +30,7 @@ def smooth_curves(examples: int, terms: int = 8, points: int = BANDS) -> torch.T
     return torch.randn(examples, 1, terms) @ cosines
 
 
-def _noise_texture(like: torch.Tensor) -> torch.Tensor:
+def noise_texture(like: torch.Tensor) -> torch.Tensor:
     """Return the frame-to-frame variation of steady noise, cut from one longer draw."""
     examples, frames, _ = like.shape
     texture = to_power(torch.randn(4 * frames, BANDS) * _NOISE_SPREAD_DB - 1)
@@ -46,7 +46,7 @@ def add_room(power: torch.Tensor, share: float = 0.4) -> torch.Tensor:
     for frame in range(1, power.shape[1]):
         tail[:, frame].addcmul_(tail[:, frame - 1], decay)
     gain = to_power(uniform(len(dry), -15, 5) + 2 * smooth_curves(len(dry)))
-    return power.index_put((rows,), dry + tail * gain * _noise_texture(dry))
+    return power.index_put((rows,), dry + tail * gain * noise_texture(dry))
 
 
 def mix(power: torch.Tensor, other: torch.Tensor, snr_db: torch.Tensor) -> torch.Tensor:
@@ -61,7 +61,7 @@ def add_noise(
     """Add steady noise of a random colour."""
     examples = len(power)
     slope = uniform(examples, -30, 10) * torch.linspace(0, 1, BANDS)
-    noise = to_power(slope + 4 * smooth_curves(examples, 16)) * _noise_texture(power)
+    noise = to_power(slope + 4 * smooth_curves(examples, 16)) * noise_texture(power)
     snr = torch.where(chosen(examples, share), uniform(examples, *snr_db), 200)
     return mix(power, noise, snr)
 
@@ -86,7 +86,7 @@ def imitate_codec(power: torch.Tensor, share: float = 0.2) -> torch.Tensor:
     """Roughen the bands, and drop weak ones as a lossy codec or a noise gate does."""
     rows = chosen(len(power), share).flatten()
     clean = power[rows]
-    rough = clean * _noise_texture(clean) ** uniform(len(clean), 0.1, 0.5)
+    rough = clean * noise_texture(clean) ** uniform(len(clean), 0.1, 0.5)
     gate = clean.mean((1, 2), keepdim=True) * to_power(uniform(len(clean), -50, -25))
     return power.index_put((rows,), rough * (rough / (rough + gate + 1e-20)))
 
