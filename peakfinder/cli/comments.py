@@ -6,12 +6,18 @@ from typing import Any
 
 import click
 
-from peakfinder.cli import comments_fuse, comments_peaks, options
+from peakfinder.cli import options
 from peakfinder.comments.affect.options import ENCODERS, OBJECTIVES, PRETRAINED
 
 _files = click.argument("files", metavar="COMMENTS", nargs=-1, required=True, type=options.FILE)
 _device = click.option(
     "--device", metavar="NAME", help="cpu, cuda or mps.  [default: a GPU, if any]"
+)
+_model = click.option(
+    "--model",
+    type=options.FILE,
+    metavar="DIR",
+    help="A folder made by train, to score the comments.  [default: the shipped model]",
 )
 
 
@@ -74,7 +80,7 @@ def comments() -> None:
     help="Keep only top-level English comments of 2 to 50 words.  [default: filter]",
 )
 @_device
-def train(files: tuple[Path, ...], ratings: Path, output: Path, **given: Any) -> None:
+def train(files: tuple[Path, ...], ratings: Path, output: Path, **keywords: Any) -> None:
     """Learn to score comments from ratings of their videos.
 
     COMMENTS is a table with video,text, a downloader's JSON, or a folder of those. RATINGS is a
@@ -83,18 +89,13 @@ def train(files: tuple[Path, ...], ratings: Path, output: Path, **given: Any) ->
     """
     from peakfinder.comments.affect import training
 
-    training.train(files, ratings, output, **options.given(given))
+    training.train(files, ratings, output, **options.given(keywords))
     click.echo(f"Saved the model in {output}.", err=True)
 
 
 @comments.command()
 @_files
-@click.option(
-    "--model",
-    type=options.FILE,
-    metavar="DIR",
-    help="A folder made by train.  [default: the shipped model]",
-)
+@_model
 @click.option(
     "--by",
     type=click.Choice(["comment", "video"], case_sensitive=False),
@@ -107,7 +108,7 @@ def train(files: tuple[Path, ...], ratings: Path, output: Path, **given: Any) ->
     "--plot", type=options.FILE, metavar="FILE", help="Draw the affect plane: .png, .pdf or .svg."
 )
 @_device
-def score(files: tuple[Path, ...], **given: Any) -> None:
+def score(files: tuple[Path, ...], **keywords: Any) -> None:
     """Print each comment's valence and arousal as CSV.
 
     COMMENTS is a table with video,text, a downloader's JSON, a saved chat, or a folder of those.
@@ -116,10 +117,73 @@ def score(files: tuple[Path, ...], **given: Any) -> None:
     from peakfinder.io.notes import Notes
     from peakfinder.io.tables.writing import csv_text
 
-    table = score_table(files, Notes(), **given)
-    if given["output"] is None:
+    table = score_table(files, Notes(), **keywords)
+    if keywords["output"] is None:
         sys.stdout.writelines(csv_text(table))
 
 
-comments.add_command(comments_peaks.peaks)
-comments.add_command(comments_fuse.fuse)
+@comments.command()
+@_files
+@options.top_k
+@options.peaks_format
+@options.output("the peaks, in any format that `find` writes")
+@click.option("--window", type=float, metavar="S", help="A peak's length.  [default: 10]")
+@click.option("--video", metavar="ID", help="Which video, where the comments are on several.")
+@click.option(
+    "--duration", type=float, metavar="S", help="The video's length, where the file lacks it."
+)
+@click.option(
+    "--offset", type=float, metavar="S", help="Add this to the times of the comments and the chat."
+)
+@click.option(
+    "--affect",
+    type=click.Choice(["model", "lexicon"], case_sensitive=False),
+    help="What rates the comments.  [default: model, where its extra is installed]",
+)
+def peaks(files: tuple[Path, ...], form: str | None, **keywords: Any) -> None:
+    """Find the moments that viewers react to.
+
+    They come from the times that comments name, and from bursts of live chat. Give one video's
+    comments, its chat, or both.
+    """
+    from peakfinder.cli.terminal import show_peaks
+    from peakfinder.comments.audience import audience_peaks
+
+    findings = audience_peaks(files, **options.given(keywords))
+    if form or not keywords["output"]:
+        show_peaks(findings, form or "table")
+
+
+@comments.command()
+@click.argument("features", type=options.FILE)
+@click.argument("files", metavar="[COMMENTS]...", nargs=-1, type=options.FILE)
+@_model
+@click.option(
+    "--emotions",
+    type=options.FILE,
+    metavar="FILE",
+    help="In place of comments, a table with video and a column per emotion.",
+)
+@options.output(".csv, .parquet or .arff")
+@click.option("--epochs", type=int, metavar="N", help="[default: 20]")
+@click.option("--batch-size", type=int, metavar="N", help="[default: 16]")
+@click.option("--learning-rate", type=float, metavar="X", help="[default: 0.001]")
+@click.option("--width", type=int, metavar="N", help="Of the transformers.  [default: 40]")
+@click.option("--heads", type=int, metavar="N", help="[default: 8]")
+@click.option("--layers", type=int, metavar="N", help="[default: 4]")
+@click.option("--seed", type=int, metavar="N", help="[default: 0]")
+@_device
+def fuse(features: Path, files: tuple[Path, ...], **keywords: Any) -> None:
+    """Train MulT on MOSEI, with and without its videos' comments.
+
+    FEATURES is MOSEI's pickle, in MulT's or MMSA's layout; nothing in it is run. Prints Acc7,
+    Acc2, F1, MAE and correlation on the test split, as CSV.
+    """
+    from peakfinder.comments.fusion import experiment
+    from peakfinder.io.tables.writing import csv_text
+
+    table = experiment.fuse(features, files, **options.given(keywords))
+    if keywords["output"] is None:
+        sys.stdout.writelines(
+            csv_text({str(name): each.to_numpy() for name, each in table.items()})
+        )

@@ -5,8 +5,8 @@ import json
 import os
 import re
 import threading
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -37,17 +37,29 @@ def _precision(device: torch.device) -> torch.dtype:
     return torch.bfloat16 if native and torch.backends.mkldnn.is_available() else torch.float32
 
 
+@contextmanager
+def _without_progress_bars() -> Iterator[None]:
+    """Turn off the bars that transformers draws, and restore the caller's setting afterwards."""
+    from transformers.utils import logging
+
+    was_enabled = logging.is_progress_bar_enabled()
+    logging.disable_progress_bar()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            logging.enable_progress_bar()
+
+
 def _load(name: str, dtype: torch.dtype) -> tuple[Any, Any]:
     """The tokenizer and the network. A copy on this machine is used without asking the hub."""
     from transformers import AutoModel, AutoTokenizer
-    from transformers.utils import logging
 
     def load(local: bool) -> tuple[Any, Any]:
         options: dict[str, Any] = {"local_files_only": local, "trust_remote_code": False}
         network = AutoModel.from_pretrained(name, use_safetensors=True, dtype=dtype, **options)
         return AutoTokenizer.from_pretrained(name, **options), network
 
-    logging.disable_progress_bar()
     with suppress(Exception):
         return load(local=True)
     logger.info(f"Fetching the encoder {name} from the model hub, once.")
@@ -65,7 +77,7 @@ class SentenceEncoder:
     """The means over a comment's pieces of two layers of a transformer, then its `emphasis`."""
 
     def __init__(self, name: str, device: torch.device) -> None:
-        with _loading:
+        with _loading, _without_progress_bars():
             self.tokenizer, network = _load(name, _precision(device))
         self.network, self.device = network.to(device).eval(), device
         self.prefix = "query: " if re.search(r"\be5\b", Path(name).name) else ""  # E5's model card

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from peakfinder.comments.inputs.columns import VIDEO_NAMES
+from peakfinder.core.series import numbered
 from peakfinder.errors import mistake, quoted
 from peakfinder.io.files import PathLike
 from peakfinder.io.notes import Notes
@@ -52,7 +53,8 @@ def read_video_ratings(path: PathLike, *, notes: Notes | None = None) -> VideoRa
     names = rows.text("video")
     if "" in names:
         raise rows.error(names.index(""), "the video's name is empty. Fill it in.")
-    row_of, video = number_videos(names)
+    distinct, video = numbered(np.array(names, object))
+    row_of = {name: row for row, name in enumerate(distinct)}
     first = np.unique(video, return_index=True)[1]
     stds = {match[1] or match[2]: name for name in rows.columns if (match := _STD.fullmatch(name))}
     if not stds:
@@ -67,12 +69,6 @@ def read_video_ratings(path: PathLike, *, notes: Notes | None = None) -> VideoRa
             row_of.setdefault(match[1], row_of[name])
     split = [_SPLITS.get(cell.lower(), "") for cell in rows.text("split")]
     return VideoRatings(row_of, dimensions, mean, std, np.array(split)[first])
-
-
-def number_videos(names: list[str]) -> tuple[dict[str, int], np.ndarray]:
-    """A number for each distinct video, in order of appearance, and the numbers of `names`."""
-    row_of = {name: row for row, name in enumerate(dict.fromkeys(names))}
-    return row_of, np.array([row_of[name] for name in names])
 
 
 def pool(values: np.ndarray, video: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

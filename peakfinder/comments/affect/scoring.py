@@ -5,13 +5,19 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 
 from peakfinder.comments.affect.options import require_torch
-from peakfinder.comments.affect.ratings import number_videos, pool
-from peakfinder.comments.inputs.reading import CommentSources, comment_files, read_comments
+from peakfinder.comments.affect.ratings import pool
+from peakfinder.comments.inputs.reading import (
+    CommentSources,
+    comment_files,
+    read_comments,
+    shareable_notes,
+)
 from peakfinder.core import Table
+from peakfinder.core.series import numbered
 from peakfinder.errors import InputError
 from peakfinder.io.files import PathLike
 from peakfinder.io.notes import Notes
-from peakfinder.io.output import check_outputs
+from peakfinder.io.output import Drafts, check_outputs
 from peakfinder.io.overwriting import remember_written
 from peakfinder.io.tables.writing import check_table_format, write_table
 
@@ -43,7 +49,7 @@ def score(
     frame = pd.DataFrame(
         score_table(comments, notes, model=model, by=by, output=output, plot=plot, device=device)
     )
-    frame.attrs["notes"] = tuple(notes)
+    frame.attrs["notes"] = shareable_notes(notes, comments, plot)
     return frame
 
 
@@ -72,24 +78,26 @@ def score_table(
     from peakfinder.comments.affect.model import load_affect_model
 
     scorer = load_affect_model(model, device=device)
-    texts, videos = [each.text for each in given], [each.video for each in given]
+    texts, videos = [each.text for each in given], np.array([each.video for each in given], object)
     scores, dimensions = scorer.score(texts), scorer.layout.dimensions
-    row_of, video = number_videos(videos)
+    names, video = numbered(videos)
     if by == "video":
         mean, std = pool(scores, video)
-        table = {"video": np.array(list(row_of), object)}
+        table = {"video": np.array(names, object)}
         table |= zip(dimensions, mean.T, strict=True)
         table |= zip((f"{name}_std" for name in dimensions), std.T, strict=True)
         table["comments"] = np.bincount(video)
     else:
-        table = {"video": np.array(videos, object), "text": np.array(texts, object)}
+        table = {"video": videos, "text": np.array(texts, object)}
         table |= zip(dimensions, scores.T, strict=True)
-    if output is not None:
-        write_table(table, output)
-        remember_written(output, "scores")
-    if plot is not None:
-        from peakfinder.comments.affect.plane import draw_plane
-        from peakfinder.export.plot import write_figure
+    with Drafts() as drafts:
+        if output is not None:
+            write_table(table, output, drafts)
+        if plot is not None:
+            from peakfinder.comments.affect.plane import draw_plane
+            from peakfinder.export.plot import write_figure
 
-        write_figure(lambda: draw_plane(scores, dimensions, video, list(row_of)), plot)
+            write_figure(lambda: draw_plane(scores, dimensions, video, names), plot, drafts, notes)
+    if output is not None:
+        remember_written(output, "scores")
     return table

@@ -17,7 +17,12 @@ from peakfinder.comments.affect.options import (
     require_torch,
 )
 from peakfinder.comments.affect.ratings import read_video_ratings
-from peakfinder.comments.inputs.reading import CommentSources, read_comments, source_name
+from peakfinder.comments.inputs.reading import (
+    CommentSources,
+    read_comments,
+    shareable_notes,
+    source_name,
+)
 from peakfinder.errors import InputError, quoted
 from peakfinder.io.files import PathLike
 from peakfinder.io.notes import Notes, logger
@@ -95,7 +100,7 @@ def train(
         run.epoch()
         run.save(checkpoint)
     model = run.best_model()
-    summary = _summary(run) | {"notes": list(notes)}
+    summary = _summary(run) | {"notes": list(shareable_notes(notes, comments, ratings, checkpoint))}
     with Drafts() as drafts:
         model.save(folder / MODEL_FILE, drafts)
         with replacing(folder / SUMMARY_FILE, drafts) as draft:

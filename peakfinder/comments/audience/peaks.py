@@ -18,6 +18,7 @@ from peakfinder.comments.inputs.reading import (
     CommentSources,
     comment_files,
     read_comments,
+    shareable_notes,
     source_name,
 )
 from peakfinder.core import Episode, Findings, Peak, Seconds, WindowGrid
@@ -189,7 +190,7 @@ def audience_peaks(
     scores = audience.strength[audience.strongest_seconds(grid)]
     if not peaks:
         notes.add(_NO_REACTIONS)
-    findings = Findings(tuple(peaks), episode, grid, scores, tuple(notes))
+    findings = Findings(tuple(peaks), episode, grid, scores, shareable_notes(notes, comments))
     if output is not None:
         export.write_peaks(findings, output, notes=notes)
     return findings

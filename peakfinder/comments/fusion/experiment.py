@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from peakfinder.comments.affect.options import require_torch
-from peakfinder.comments.affect.ratings import number_videos, pool
+from peakfinder.comments.affect.ratings import pool
 from peakfinder.comments.fusion.options import FusionOptions
 from peakfinder.comments.fusion.segments import Segments, read_segments, video_of_segment
 from peakfinder.comments.inputs.columns import VIDEO_NAMES
@@ -14,8 +14,10 @@ from peakfinder.comments.inputs.reading import (
     CommentSources,
     comment_files,
     read_comments,
+    shareable_notes,
     source_name,
 )
+from peakfinder.core.series import numbered
 from peakfinder.errors import InputError, mistake, quoted
 from peakfinder.io.files import PathLike
 from peakfinder.io.notes import Notes
@@ -100,7 +102,7 @@ def fuse(
     table = pd.DataFrame(
         {"model": name} | sentiment_measures(each, truth) for name, each in predictions.items()
     )
-    table.attrs["notes"] = tuple(notes)
+    table.attrs["notes"] = shareable_notes(notes, comments or (), emotions, model)
     if output is not None:
         write_table({str(name): column.to_numpy() for name, column in table.items()}, output)
     return table
@@ -125,8 +127,8 @@ def _check_test_videos_unseen(
 
 
 def _video_means(scores: np.ndarray, videos: list[str]) -> dict[str, np.ndarray]:
-    row_of, video = number_videos(videos)
-    return dict(zip(row_of, pool(scores, video)[0], strict=True))
+    names, video = numbered(np.array(videos, object))
+    return dict(zip(names, pool(scores, video)[0], strict=True))
 
 
 def _read_emotions(path: PathLike, notes: Notes) -> dict[str, np.ndarray]:

@@ -36,14 +36,15 @@ _REACTION = re.compile(r'Reacted to ["“].{0,60}["”] with ', re.DOTALL)
 _REMOVED_REACTION = re.compile(r'Removed an? .{1,40} (?:reaction )?from ["“]')
 
 
-def is_chat_log(text: str) -> bool:
-    """Whether the text starts with a message."""
-    return bool(_HEADER.match(text[:1000].lstrip()))
+def is_chat_log(text: str, *, allow_title: bool = False) -> bool:
+    """Whether the text starts with a message or, given `allow_title`, has one near its start."""
+    find = _HEADER.search if allow_title else _HEADER.match
+    return bool(find(text.lstrip()[:1000].replace("\xa0", " ")))
 
 
 def chat_log_comments(text: str, path: Path, notes: Notes) -> Iterator[Comment]:
     """The public messages. The chat in a folder that Zoom named is on a video of that name."""
-    text = text.lstrip()
+    text = text.lstrip().replace("\xa0", " ")
     headers = list(_HEADER.finditer(text))
     stamps = np.array([parse_time(header["time"]) for header in headers], float)
     folder = path.absolute().parent.name

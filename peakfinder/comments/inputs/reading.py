@@ -14,7 +14,7 @@ from peakfinder.errors import InputError
 from peakfinder.io.files import PathLike
 from peakfinder.io.notes import Notes
 from peakfinder.io.overwriting import own_format
-from peakfinder.io.tables.reading import TABLE_SUFFIXES, read_table_text
+from peakfinder.io.tables.reading import TABLE_SUFFIXES, find_shape, read_table_text
 
 CommentSources = PathLike | Sequence[PathLike]
 
@@ -49,7 +49,7 @@ def read_comments(
 
 def comment_files(sources: CommentSources) -> list[Path]:
     """The files that `sources` name, and those in its folders that may hold comments."""
-    files = []
+    files: list[Path] = []
     for path in _paths(sources):
         files += filter(_may_hold_comments, sorted(path.iterdir())) if path.is_dir() else [path]
     return files
@@ -59,6 +59,14 @@ def source_name(sources: CommentSources) -> str:
     """`sources`, for a message."""
     first, *others = _paths(sources) or [Path("COMMENTS")]
     return f"{first} and {len(others)} more" if others else str(first)
+
+
+def shareable_notes(
+    notes: Notes, sources: CommentSources, *others: PathLike | None
+) -> tuple[str, ...]:
+    """The notes for a result, without the folders of `sources` and of `others`."""
+    paths = [*comment_files(sources), *_paths(sources), *map(Path, filter(None, others))]
+    return notes.shareable(path for path in paths if path.name)  # "." has none
 
 
 def _paths(sources: CommentSources) -> list[Path]:
@@ -79,13 +87,20 @@ def _read_file(path: Path, is_named: bool, notes: Notes) -> _CommentFile | None:
         notes.add(f"{path}: skipped, since it holds results or ratings. Name it to read it.")
         return None
     video = _video_name(path)
-    if is_chat_log(text):
+    if _is_chat(text):
         return _CommentFile(video, list(chat_log_comments(text, path, notes)))
     if not is_named and path.suffix.lower() == ".txt":
         return None
     if is_json(text):
         return _CommentFile(video, list(json_comments(text, path)))
     return _CommentFile(video, list(table_comments(text, path)), is_table=True)
+
+
+def _is_chat(text: str) -> bool:
+    """A line above the first message is a title, unless it is the header of a table."""
+    if is_json(text) or not is_chat_log(text, allow_title=True):
+        return False
+    return is_chat_log(text) or find_shape(text, COMMENT_COLUMNS, required=["text"]) is None
 
 
 def _joined(files: Sequence[_CommentFile]) -> Iterator[Comment]:

@@ -189,6 +189,7 @@ def test_chat_with_times_of_day_says_where_it_starts_and_takes_an_offset(tmp_pat
     path.write_text("".join(f"{each} From Ana to Everyone:\n\twow\n" for each in stamps))
     found = audience_peaks(path, affect="lexicon")
     assert middles(found) == [120] and "time of day" in found.notes[0]
+    assert str(tmp_path) not in found.notes[0]
     words = "comments", "peaks", path, "--affect", "lexicon", "--format", "json", "--offset", 30
     printed = json.loads(run(*words).stdout)
     assert printed["peaks"][0]["start"] == 145 and "time of day" not in str(printed["notes"])

@@ -73,3 +73,8 @@ def test_private_messages_are_left_out(tmp_path, private):
     text = f"13:32:00 {private}\n13:32:09 From Bo to Everyone:\n\tpublic\n"
     assert [text for _, text in read(tmp_path, text, notes)] == ["public"]
     assert "1 private" in next(iter(notes))
+
+
+def test_a_title_is_skipped_but_a_header_makes_a_table(tmp_path):
+    assert read(tmp_path, "Weekly meeting\n\n00:00:05\xa0Ana:\thi\n") == [(5, "hi")]
+    assert read(tmp_path, "chat_time\ttext\n00:00:05\tAna: hi\n") == [(5, "Ana: hi")]
