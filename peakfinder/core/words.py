@@ -41,7 +41,7 @@ class Words:
     end: np.ndarray
     text: np.ndarray  # str objects, as written, with attached punctuation
     speaker: np.ndarray  # str objects; "" where nobody is named
-    utterance: np.ndarray  # the number of the cue, sentence or turn that holds the word
+    utterance: np.ndarray  # the number of the file's cue, segment or turn that holds the word
     valence: np.ndarray  # -1 to 1; NaN until the lexicon rates the word
     arousal: np.ndarray
     pronoun: np.ndarray  # 1 for a first or second person pronoun, else 0; NaN where unknown

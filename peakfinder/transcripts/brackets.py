@@ -8,7 +8,7 @@ import re
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
-from peakfinder.transcripts.descriptions import is_remark, is_sound, sound_kinds
+from peakfinder.transcripts.descriptions import is_remark, is_sound, reads_as_speech, sound_kinds
 
 CUE_START = "\0"
 NEW_UTTERANCE = "\v"  # follows CUE_START where the cue opens an utterance; else a space does
@@ -18,13 +18,9 @@ MUSIC_NOTE = "\x03"  # the token for ♪, which stands around lyrics
 _NOTES = "[♩♪♫♬🎵🎶]+"
 _TAG = r"<[^\s<>]{1,60}+>"
 _BRACES = r"\{([^{}]{0,100}+)\}|\(\(([^()]{0,200}+)\)\)"
+_WIDE = r"[（【［]([^（）【】［］]{1,12}+)[）】］]"
 _SQUARE = r"\[([^][]{0,400}+)\]"
 _ASIDE = r"\([^()]{1,150}+\)|<[^\s\d<>][^<>]{1,80}+>|\*[^\s*][^*]{1,40}+\*"
-_PERSONAL = r"(?i)\b(?:i|you|we|my)\b(?! (?:both |all )?laugh\b)"
-_RESPONSE = (
-    r"(?i)\W*(?:yeah?|yes|yep|no|nope|ok(?:ay)?|right|sure|really|exactly|wow|well|oh|ah|u[hm]+"
-    r"|uh-?huh|m+-?hm+|m+|hm+|ja|nee|nein|genau|oui|ouais|non|sí|sim)(?:\W.*)?"
-)
 _ACTION = r"(?:[^\W\d]+ ){0,3}[^\W\d]+(?:[^s\W]s|ing|ly)"  # "door slams", "dog barking loudly"
 _OVERLAP_SHARE = 1 / 3  # of a file's square brackets; set by hand
 
@@ -35,6 +31,8 @@ def without_descriptions(text: str, speakers: Sequence[str]) -> tuple[str, list[
     `speakers` has each cue's speaker.
     """
     doubtful: list[str] = []
+    if not text.isascii():
+        text = re.sub(_WIDE, lambda m: _left_out(m) if is_sound(m[1]) else m[0], text)
     if "<" in text:
         text = re.sub(_TAG, _left_out, text)
     if "{" in text or "((" in text:
@@ -65,19 +63,10 @@ def _left_out(match: re.Match[str]) -> str:
     return sounds + f"{CUE_START} {sounds}" * match[0].count(CUE_START)
 
 
-def _sounds_spoken(inside: str) -> bool:
-    """Whether a bracket's text has the marks of speech: I or you, a response, ? or !."""
-    if re.search(_PERSONAL, inside):
-        return True
-    if is_sound(inside) or is_remark(inside):
-        return False
-    return bool(re.fullmatch(_RESPONSE, inside) or re.search(r"\w.*[?!？！]|\w-$", inside))
-
-
 def _braces(match: re.Match[str]) -> str:
     """Braces and double parentheses hold comments, or speech that the transcriber is unsure of."""
     inside = match[1] or match[2] or ""
-    return inside if _sounds_spoken(_plain(inside)) else _left_out(match)
+    return inside if reads_as_speech(_plain(inside)) else _left_out(match)
 
 
 def _context(match: re.Match[str]) -> tuple[str, str]:
@@ -104,7 +93,7 @@ def _is_description(match: re.Match[str]) -> bool:
         return sound or "=" in inside or inside.lower().startswith("no speech")
     if not inside or re.fullmatch(r"\d{0,2}\.\d{0,2}|\d+:[\d:.]+", inside):
         return True
-    if _sounds_spoken(inside):
+    if reads_as_speech(inside):
         return False
     opens_with_voice = {*sound_kinds(inside.split()[0])} & {"laughter", "crying", "cough"}
     if (sound and count <= 3) or opens_with_voice:
@@ -124,7 +113,7 @@ def _square_brackets(text: str, speakers: Sequence[str]) -> tuple[str, list[str]
     edges = [0, *(match.start() for match in matches)]
     rows = list(accumulate(map(text.count, [CUE_START] * len(matches), edges, edges[1:])))
     insides = [_plain(match[1]) for match in matches]
-    spoken = list(map(_sounds_spoken, insides))
+    spoken = list(map(reads_as_speech, insides))
     known = [
         not speech and _is_known_description(inside)
         for speech, inside in zip(spoken, insides, strict=True)

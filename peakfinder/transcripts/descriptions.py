@@ -7,7 +7,7 @@ import re
 from functools import lru_cache
 
 _KINDS = {
-    "laughter": r"laugh|chuckl|giggl|snicker|snigger|cackl|guffaw|l[au]u?g\b"
+    "laughter": r"laugh|chuckl|giggl|snicker|snigger|cackl|guffaw|lg\b|lau\b"
     r"|lach(?:t|en|end|je)?\b|gelach|gelächter|kicher|giechel|ri(?:res?|t|ent)\b|ris[ao]s?\b"
     r"|risad|risat|ríen?\b|riendo|rid(?:e|ono)\b|śmiech|skratt|latter\b|naur|gülüş|kahkaha"
     r"|сме[хеёю]|сміх|ضحك|हँसी|हंसी|[大苦]?笑|웃음|หัวเราะ|tertawa",
@@ -36,6 +36,11 @@ _REMARKS = (
     r"|redacted|anonymi|omitted|censored|expletive|bleep|names?\b|note\b|translat|recording|tape\b"
     r"|interrupt|intro\b|outro\b|transcri|vocali[sz]|sing(?:s|ing)\b|smack|footsteps|chatter)"
 )
+_PERSONAL = r"(?i)\b(?:i|you|we|my)\b(?! (?:both |all )?laugh\b)"
+_RESPONSE = (
+    r"(?i)\W*(?:yeah?|yes|yep|no|nope|ok(?:ay)?|right|sure|really|exactly|wow|well|oh|ah|u[hm]+"
+    r"|uh-?huh|m+-?hm+|m+|hm+|ja|nee|nein|genau|oui|ouais|non|sí|sim)(?:\W.*)?"
+)
 _STOPS = r"(?i)\b(?:stops|stopped|ends)\b"
 
 
@@ -58,3 +63,12 @@ def is_sound(description: str) -> bool:
 def is_remark(description: str) -> bool:
     """Whether text in square brackets is about the recording, as "no audio" and "name" are."""
     return re.search(_REMARKS, description) is not None
+
+
+def reads_as_speech(text: str) -> bool:
+    """Whether a bracket's text has the marks of speech: I or you, a response, ? or !."""
+    if re.search(_PERSONAL, text):
+        return True
+    if is_sound(text) or is_remark(text):
+        return False
+    return bool(re.fullmatch(_RESPONSE, text) or re.search(r"\w.*[?!？！]|\w-$", text))

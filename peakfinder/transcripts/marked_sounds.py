@@ -4,7 +4,9 @@ from collections.abc import Iterable
 
 from peakfinder.core import Seconds, Sound
 
-_MARK_LENGTH: Seconds = 1.0  # about a short laugh; set by hand
+# Both are set by hand.
+_MARK_LENGTH: Seconds = 1.0  # about a short laugh
+LONGEST_OPEN_SOUND: Seconds = 3.0  # a sound without a given end fills a gap up to this length
 
 
 def sound_at(kind: str, start: Seconds, end: Seconds, *, within: tuple[Seconds, Seconds]) -> Sound:

@@ -18,7 +18,7 @@ from peakfinder.io.notes import Notes
 from peakfinder.transcripts import pace
 from peakfinder.transcripts.cues import Cue, CuedWords, ParsedTranscript, SoundMark, Untimed
 from peakfinder.transcripts.descriptions import sound_kinds
-from peakfinder.transcripts.marked_sounds import merged, sound_at
+from peakfinder.transcripts.marked_sounds import LONGEST_OPEN_SOUND, merged, sound_at
 from peakfinder.transcripts.origin import move_to_recording
 from peakfinder.transcripts.pace import CueTimes, runs_of
 from peakfinder.transcripts.tokens import Tokens, tokenize, visible
@@ -28,7 +28,6 @@ from peakfinder.transcripts.unspaced import LONGEST_WORD, pieces_of
 _ABSURD_PACE = 40.0  # whole numbers that make speech this slow count a finer unit
 _FEWEST_TO_DISTRUST = 50  # words; fewer in too short a time are spread out instead
 _LONGEST_UTTERANCE = 100  # words; a longer segment is a whole turn or the whole recording
-_SOUND_CUE: Seconds = 3.0  # how long a cue with only a sound and no end lasts, at most
 _MANNER = r" [(\[](?:[a-z][a-z /]{2,40}|V\.O\.|O\.S\.|CONT.D)[)\]]$"  # after a speaker's name
 
 
@@ -233,7 +232,7 @@ def _open_lengths(
     usual = size * np.clip(own_pace, 0.3, 0.5)
     slowest = size * np.clip(1.5 * own_pace, 0.6, pace.SLOW_PACE) + 0.5
     length = np.minimum(np.where(np.isfinite(room), room, usual), slowest)
-    length[size == 0] = np.minimum(room[size == 0], _SOUND_CUE)
+    length[size == 0] = np.minimum(room[size == 0], LONGEST_OPEN_SOUND)
     # Meeting tools keep a turn in one piece while others interject, so it may overlap them.
     if (crowded := bounded & (size >= pace.LONG_TURN) & (room < size * pace.FAST_PACE)).any():
         resumes: dict[str, float] = {}

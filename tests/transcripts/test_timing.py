@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from peakfinder.errors import InputError
 from peakfinder.io.notes import Notes
-from peakfinder.transcripts.cues import Cue, ParsedTranscript
+from peakfinder.transcripts.cues import Cue, ParsedTranscript, Untimed
 from peakfinder.transcripts.timing import place_words
 
 
@@ -79,3 +79,141 @@ def test_every_word_gets_a_place(spans, duration):
     words = place(*cues, (5, 6, "w"), duration=duration)
     assert len(words) == 1 + sum(n for _, _, n in spans)
     assert np.isfinite(words.start).all() and (words.start <= words.end).all()
+
+
+def srt(*cues):
+    return "".join(f"{n}\n{times}\n{text}\n\n" for n, (times, text) in enumerate(cues, 1))
+
+
+@pytest.mark.parametrize(
+    ("cue", "span"),
+    [((6, 4), (4, 6)), ((4, 0.5), (4, 5.5)), ((66, 6), (5.2, 6))],
+    ids=["swapped", "wrong end", "wrong start"],
+)
+def test_one_reversed_cue_is_timed_by_its_neighbours(cue, span, caplog):
+    words = place((1, 3, "a"), (*cue, "b c"), (7, 9, "d"))
+    assert words.text.tolist() == list("abcd")
+    assert words.start[1] == span[0] and words.end[2] == pytest.approx(span[1], abs=0.9)
+    assert "before it starts" in caplog.text
+
+
+def test_a_column_of_lengths_is_no_column_of_ends():
+    with pytest.raises(InputError, match="before it starts"):
+        place((1, 2, "a"), (4, 2, "b"), (8, 1, "c"))
+
+
+@pytest.mark.parametrize("end", [7, nan])
+@pytest.mark.parametrize("names", ["   ", "ABA"])
+def test_cues_that_share_one_time_follow_each_other(end, names):
+    cues = [(1, end, text, name) for text, name in zip(["a b", "c", "d e f"], names, strict=True)]
+    words = place(*cues, (7, 8, "g"))
+    assert words.text.tolist() == list("abcdefg")
+    assert (words.end[:-1] <= words.start[1:]).all()
+
+
+def test_two_speakers_may_share_a_time():
+    assert place((1, 3, "a b", "Ana"), (1, 3, "c d", "Ben")).start.tolist() == [1, 1, 2, 2]
+
+
+def test_without_audio_a_cue_that_swallows_a_silence_keeps_its_words_together(caplog):
+    assert place((1, 30, "We ran home."), (30, 31, "Yes.")).end[2] == pytest.approx(2.2)
+    assert place((1, 30, "We ran"), (30, 31, "home.")).start[0] == pytest.approx(29.2)
+    assert "far longer" in caplog.text
+
+
+def test_an_end_that_is_an_hour_late_gives_way_to_the_next_cue():
+    assert place((1, 3603, "a b"), (3, 4, "c"), duration=10).end.tolist() == [2, 3, 4]
+
+
+def test_a_cue_that_is_too_short_takes_the_free_time_around_it():
+    words = place((0, 2, "a"), (5, 5.1, "w " * 5), (5.1, 5.2, "x " * 5), (8, 9, "b"))
+    assert words.start.tolist() == pytest.approx([0, *(4 + 0.4 * np.arange(10)), 8])
+
+
+def test_a_stamp_that_leaves_no_time_for_the_words_above_is_ignored():
+    words = place((0, nan, "w " * 40), (1, nan, "x " * 10), (20, nan, "y"))
+    assert words.start[40] == pytest.approx(16)
+
+
+def test_times_that_leave_no_time_to_speak_are_not_used(caplog):
+    assert isinstance(place(*[(0, 0, "w " * 10)] * 8), Untimed)
+    assert "implausible" in caplog.text
+
+
+@given(st.lists(st.tuples(st.floats(0, 5), st.floats(0.15, 0.9), st.integers(1, 30)), min_size=1))
+def test_plausible_times_stay_as_they_are(spans):
+    cues, time = [], 0
+    for gap, pace, count in spans:
+        cues.append((time + gap, time := time + gap + pace * count, "w " * count))
+    expected = [t for a, b, text in cues for t in np.linspace(a, b, len(text) // 2 + 1)[:-1]]
+    assert place(*cues).start == pytest.approx(expected, abs=1e-6)
+
+
+@pytest.mark.parametrize("duration", [None, 600])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "10:03:10 One.\n10:03:15 Two.\n10:04:20 Three.",
+        "10:00:10 One.\n10:00:15 Two.\n10:01:20 Three.",
+        "[Ana] 23:59:50\nOne.\n\n[Ben] 23:59:55\nTwo.\n\n[Ana] 00:01:00\nThree.",
+        "[12:59:50 PM] Ana: One.\n[12:59:55 PM] Ben: Two.\n[1:01:00 PM] Ana: Three.",
+        "Ana  2:10:00 pm\nOne.\nBen  2:10:05 pm\nTwo.\nAna  2:11:10 pm\nThree.",
+        "2024-05-01 13:32:05 Ana: One.\n2024-05-01 13:32:10 Ben: Two.\n"
+        "2024-05-01 13:33:15 Ana: Three.",
+        "13:32:05 From Ana to Everyone:\n\tOne.\n13:32:10\t From  Ben : Two.\n"
+        "13:33:15 From Ana to Ben(Direct Message):\n\tThree.",
+        srt(
+            ("13:32:05,500 --> 13:32:06,000", "One."),
+            ("13:32:10,500 --> 13:32:11,000", "Two."),
+            ("13:33:15,500 --> 13:33:16,000", "Three."),
+        ),
+    ],
+)
+def test_times_of_day_move_to_the_recording(read, caplog, text, duration):
+    words = read(text, duration=duration)
+    assert (words.text.tolist(), words.start.tolist()) == (["One.", "Two.", "Three."], [0, 5, 70])
+    assert words.speakers == ["Ana", "Ben"] * ("Ana" in text)
+    assert "times of day" in caplog.text
+
+
+def test_late_times_that_fit_the_audio_or_have_an_offset_are_no_times_of_day(read):
+    text = "10:03:10 One.\n10:03:15 Two."
+    assert read(text, duration=11 * 3600).start[0] == 36190
+    assert read(text, offset=-36000).start[0] == 190
+
+
+def test_hours_and_minutes_are_told_from_minutes_and_seconds(read):
+    words = read("".join(f"14:0{minute} {'w ' * 120}\n" for minute in range(3)))
+    assert words.start[::120].tolist() == [0, 60, 120]
+
+
+def test_a_turn_without_spaces_is_spread_over_its_time():
+    words = place(
+        (2, nan, "今天早上我很早就到了店里，先打开烤箱。"), (7, nan, "后来我们借用学校的厨房。")
+    )
+    assert (len(words), words.end[16], words.utterance.max()) == (28, 7, 1)
+
+
+def test_sounds_have_the_times_of_their_marks():
+    words = place(
+        (0, 4, "a b [laughter] c d"),
+        (5, 9, "[Applause]"),
+        (9, 12, "[Applause]"),
+        (20, 24, "♪ la la ♪"),
+        (30, 34, "e f (crying)"),
+        (40, 44, "g h", "Ana (coughs)"),
+        (50, nan, "[screams]"),
+    )
+    assert [sound[:3] for sound in words.sounds] == [
+        (1.5, 2.5, "laughter"),
+        (5, 12, "applause"),
+        (20, 24, "music"),
+        (33, 34, "crying"),
+        (40, 41, "cough"),
+        (50, 53, "scream"),
+    ]
+    assert (words.start[:4].tolist(), words.speakers) == ([0, 1, 2, 3], ["Ana"])
+
+
+def test_untimed_text_keeps_the_places_of_its_sounds():
+    assert place((nan, nan, "a b [laughs] c")).sounds == (("laughter", 2, 2),)

@@ -10,21 +10,25 @@ from collections.abc import Sequence
 import numpy as np
 
 from peakfinder.analysis.alignment.matching import Letters, match_letters
-from peakfinder.analysis.alignment.placing import SpeechClock, place, room_for
+from peakfinder.analysis.alignment.placing import SpeechTime, place, room_for
 from peakfinder.analysis.recognition import recognise, require_whisper
 from peakfinder.audio import Recording
-from peakfinder.core import Contours, Words
+from peakfinder.core import Contours, Seconds, Sound, Words
+from peakfinder.core.sentences import ends_sentence, sentence_numbers
 from peakfinder.core.series import runs
+from peakfinder.core.words import joined
 from peakfinder.errors import InputError
 from peakfinder.io.files import PathLike
 from peakfinder.io.notes import Notes
 from peakfinder.io.times import clock
-from peakfinder.transcripts.cues import Untimed
+from peakfinder.transcripts.cues import SoundMark, Untimed
+from peakfinder.transcripts.marked_sounds import LONGEST_OPEN_SOUND, merged, sound_at
 
-_LEAST_SHARE = 0.35  # of the shorter side's letters; text of other audio reaches about 0.05
+# All are set by hand.
+_LEAST_SHARE = 0.35  # of the shorter side's letters must match; another text reaches about 0.05
 _LEAST_LETTERS = 100  # the shorter side counts as this long, since a phrase can match by chance
-_PASSAGE = 25  # words; more in a row are not misheard or tidied, but another passage
-_BREAK = 0.2  # seconds of pause
+_PASSAGE = 25  # words; a longer unmatched run is a passage of its own, not a mishearing
+_PHRASE_PAUSE: Seconds = 0.2  # after a longer pause, a skipped passage may start or end
 
 
 def align(
@@ -56,9 +60,10 @@ def timed_by(
     """Time the text by the words that were recognised in `audio`."""
     heard = heard[np.argsort(heard.utterance, kind="stable")]  # overlapping turns stay whole
     text, line = untimed.text, untimed.utterance
-    utterance = Words.of(np.zeros(len(text)), np.zeros(len(text)), text, line).sentence
+    # With each line as a speaker of its own, no sentence runs on into the next line.
+    utterance = sentence_numbers(np.zeros(len(text)), np.zeros(len(text)), text, line)
     written = Letters.of(text.tolist(), np.diff(utterance, prepend=-1) != 0)
-    paused = heard.start - np.r_[-np.inf, heard.end][:-1] > _BREAK
+    paused = heard.start - np.r_[-np.inf, heard.end][:-1] > _PHRASE_PAUSE
     spoken = Letters.of(heard.text.tolist(), paused | (np.diff(heard.utterance, prepend=-1) != 0))
     start, end, origin = _heard_words(written, spoken, heard)
     found, letters = origin >= 0, np.diff(written.word_edges)
@@ -72,7 +77,7 @@ def timed_by(
             "If they do, name the --language, or try --whisper openai/whisper-small."
         )
 
-    speech = SpeechClock(heard, contours)
+    speech = SpeechTime(heard, contours)
     start, end = speech.at(start), speech.at(end)
     length = letters.clip(1) * (end - start)[found].sum() / letters[found].sum() + 1e-3
     said = np.ones(len(text), bool)
@@ -90,7 +95,9 @@ def timed_by(
     for gap in map(range, *runs(~found[said])):
         place(gap, start, end, length, utterance, speech)
     language = untimed.language or heard.language
-    words = Words.of(*speech.seconds(start, end), text[said], speaker, utterance, language=language)
+    start, end = speech.seconds(start, end)
+    sounds = _timed_sounds(untimed.sounds, said, start, end)
+    words = Words.of(start, end, text[said], speaker, utterance, language=language, sounds=sounds)
     _note_omissions(words, heard, source, notes)
     return words
 
@@ -119,7 +126,7 @@ def _heard_words(written: Letters, spoken: Letters, heard: Words) -> tuple[np.nd
     )
     start[words], origin[words] = seconds(matched[rank[words]], edges[words])
     end[words], _ = seconds(matched[rank[words + 1] - 1], edges[words + 1])
-    # Two written words may both reach for the unmatched letters of one heard word.
+    # Two written words that share one heard word may overlap. Split the overlap between them.
     before, after = words[:-1], words[1:]
     shared = (start[before] <= start[after]) & (end[before] > start[after])
     shared &= heard.speaker[origin[before]] == heard.speaker[origin[after]]
@@ -129,16 +136,17 @@ def _heard_words(written: Letters, spoken: Letters, heard: Words) -> tuple[np.nd
 
 
 def _unspoken(
-    gap: range, room: float, text: np.ndarray, parts: np.ndarray, source: PathLike, notes: Notes
+    gap: range, fill: float, text: np.ndarray, parts: np.ndarray, source: PathLike, notes: Notes
 ) -> np.ndarray:
-    """Which words of `gap` nobody says, given the speech there as a multiple of what they need.
+    """Which of the unmatched words in `gap` nobody says.
 
-    Lines or sentences (`parts`) go whole, so that one with a misheard word keeps it.
+    `fill` is the speech in the gap over the time that its words need. Only whole lines or
+    sentences (`parts`) are left out, so one with a misheard word keeps it.
     """
     around = [parts[word] for word in (gap.start - 1, gap.stop) if 0 <= word < len(text)]
     whole = ~np.isin(parts[gap], around)
     if len(gap) > _PASSAGE:
-        if 0.5 <= room <= 2:
+        if 0.5 <= fill <= 2:
             notes.add(
                 f'{source}: the {len(gap)} words from "{_excerpt(text[gap])}" were not recognised. '
                 "Their times are estimated from the words around them."
@@ -146,8 +154,27 @@ def _unspoken(
             return np.zeros(len(gap), bool)
         return whole | (len(gap) - whole.sum() > _PASSAGE)
     # A heading or a footer. Amid the text, a short sentence may be a reply that Whisper missed.
-    sentence = any(word.rstrip("\"'”’").endswith(tuple(".?!…,")) for word in text[gap][whole])
-    return whole & (room < 0.5 and (len(around) == 1 or not sentence))
+    sentence = any(ends_sentence(word) or word.endswith(",") for word in text[gap][whole])
+    return whole & (fill < 0.5 and (len(around) == 1 or not sentence))
+
+
+def _timed_sounds(
+    marks: Sequence[SoundMark], said: np.ndarray, start: np.ndarray, end: np.ndarray
+) -> tuple[Sound, ...]:
+    """A marked sound lies in the pause where it is written. The times are of the `said` words."""
+    rank = np.append(0, said.cumsum())
+    sounds = []
+    for mark in marks:
+        first, stop = rank[mark.first], rank[mark.stop]
+        if first < stop:
+            low, high = start[first], end[stop - 1]
+        elif first:
+            low = end[first - 1]
+            high = min(start[first] if first < len(start) else low, low + LONGEST_OPEN_SOUND)
+        else:
+            low, high = max(start[0] - LONGEST_OPEN_SOUND, 0), start[0]
+        sounds.append(sound_at(mark.kind, low, high, within=(0, np.inf)))
+    return merged(sounds)
 
 
 def _speakers(
@@ -179,4 +206,4 @@ def _listed(items: list[str]) -> str:
 
 
 def _excerpt(words: np.ndarray) -> str:
-    return " ".join(words[:8]) + " …" * (len(words) > 8)
+    return joined(words[:8]) + " …" * (len(words) > 8)

@@ -1,9 +1,8 @@
 """Which letters of a text are which letters of what was heard.
 
-Runs of three words that both share, chained in order, pin the two together. Between the pins,
-dynamic programming over letters finds misheard and respelled words ("wood cutters", "Caxton's"
-as "Cachstens") and passes over what only one side has. The pieces are small, so the time grows
-in step with the length.
+Trigrams of words that both share, chained in order, are anchors. Between anchors, dynamic
+programming over letters matches misheard and respelled words ("wood cutters", "Caxton's" as
+"Cachstens") and skips what only one side has. The pieces are small, so the time is linear.
 """
 
 import re
@@ -20,13 +19,14 @@ import numpy as np
 from peakfinder.core.words import UNSPACED
 
 _TOKEN = re.compile(rf"[{UNSPACED}]|[^{UNSPACED}]+")
-_RUN = 3
-_REPEATS = 8  # where a run recurs, how many of its places are tried on either side of the likeliest
-_SURE = 3  # shared words on both sides make a word certain; nearer an edge it may be chance
-_MOST_CELLS = 4_000_000
+# All are set by hand.
+_NGRAM = 3  # words
+_REPEATS = 8  # where a trigram recurs, the occurrences tried on either side of the likeliest
+_ANCHOR_DEPTH = 3  # a word with this many matched words on both sides is an anchor
+_MOST_CELLS = 4_000_000  # of one dynamic programming table
 # An equal letter gains _STEP, and 1 more at the edge of a word on both sides; any other step loses
-# _STEP. To pass over any length of either side costs _SKIP, and more for each of its ends that
-# falls inside a sentence or inside a word.
+# _STEP. To skip any length of either side costs _SKIP, and more for each of its ends that falls
+# inside a sentence or inside a word.
 _STEP, _SKIP, _IN_SENTENCE, _IN_WORD = 2, 28, 4, 20
 
 
@@ -64,19 +64,19 @@ def match_letters(written: Letters, heard: Letters) -> np.ndarray:
     """For each written letter, the heard letter that it equals, or -1. Matches keep their order."""
     match = np.full(len(written), -1)
     ours, theirs, depth = _shared_tokens(written.tokens, heard.tokens)
-    # A pin at either end, of no letters, gives every piece two.
+    # An empty anchor at either end puts every piece between two.
     at = np.r_[0, written.token_edges[ours], len(written)]
     to = np.r_[0, heard.token_edges[theirs], len(heard)]
     size = np.r_[0, np.diff(written.token_edges)[ours], 0]
-    depth = np.r_[_SURE, depth, _SURE]
-    pins = np.flatnonzero(depth >= _SURE).tolist()
-    pieces = list(pairwise(pins))
+    depth = np.r_[_ANCHOR_DEPTH, depth, _ANCHOR_DEPTH]
+    anchors = np.flatnonzero(depth >= _ANCHOR_DEPTH).tolist()
+    pieces = list(pairwise(anchors))
     while pieces:
         left, right = pieces.pop()
         rows = slice(at[left] + size[left], at[right])
         columns = slice(to[left] + size[left], to[right])
         cells = (rows.stop - rows.start) * (columns.stop - columns.start)
-        if cells > _MOST_CELLS and right - left > 1:  # too large: make do with a lesser pin
+        if cells > _MOST_CELLS and right - left > 1:  # too large: split at the deepest match
             margin = 1 + (right - left) // 4
             middle = left + margin + int(np.argmax(depth[left + margin : right - margin + 1]))
             pieces += [(left, middle), (middle, right)]
@@ -88,10 +88,13 @@ def match_letters(written: Letters, heard: Letters) -> np.ndarray:
 
 
 def _shared_tokens(ours: list[str], theirs: list[str]) -> tuple[np.ndarray, ...]:
-    """Equal tokens, in the longest chain of shared runs, and how deep in a match each one lies."""
+    """Pairs of equal tokens in the longest chain of shared trigrams, and each pair's depth.
+
+    The depth is the number of matched tokens to the nearer end of an unbroken match.
+    """
     places: list[dict[tuple[str, ...], list[int]]] = [defaultdict(list), defaultdict(list)]
     for tokens, found in zip((ours, theirs), places, strict=True):
-        for place, run in enumerate(zip(*(tokens[k:] for k in range(_RUN)), strict=False)):
+        for place, run in enumerate(zip(*(tokens[k:] for k in range(_NGRAM)), strict=False)):
             found[run].append(place)
     pairs = []
     for run, here in places[0].items():
@@ -102,7 +105,7 @@ def _shared_tokens(ours: list[str], theirs: list[str]) -> tuple[np.ndarray, ...]
             pairs += [(place, other) for other in near]
     chain: list[tuple[int, int]] = []
     for place, other in _longest_chain(pairs):
-        for step in range(_RUN):
+        for step in range(_NGRAM):
             if not chain or (place + step > chain[-1][0] and other + step > chain[-1][1]):
                 chain.append((place + step, other + step))
     shared = np.array(chain, int).reshape(-1, 2)
@@ -129,7 +132,7 @@ def _longest_chain(pairs: list[tuple[int, int]]) -> list[tuple[int, int]]:
 
 
 def _best_path(written: Letters, rows: slice, heard: Letters, columns: slice) -> np.ndarray:
-    """Needleman and Wunsch's alignment of two pieces, with a flat price for a long gap."""
+    """Needleman and Wunsch's alignment of two pieces, with a constant cost for a long gap."""
     row_cut = written.cut_cost[rows.start : rows.stop + 1]
     column_cut = heard.cut_cost[columns.start : columns.stop + 1]
     edge = (row_cut[:, None] < _IN_WORD) & (column_cut < _IN_WORD)
@@ -137,7 +140,7 @@ def _best_path(written: Letters, rows: slice, heard: Letters, columns: slice) ->
     gain = np.where(equal, np.int8(_STEP) + edge[:-1, :-1] + edge[1:, 1:], np.int8(-_STEP))
     steps = _STEP * np.arange(len(column_cut), dtype=np.int32)
     score = np.empty((len(row_cut), len(column_cut)), np.int32)
-    above = np.full_like(steps, -(2**30))  # the best earlier row from which to pass over text
+    above = np.full_like(steps, -(2**30))  # the best earlier row from which to skip text
     for i, row in enumerate(score):
         if i:
             np.maximum(score[i - 1] - _STEP, above - column_cut - (row_cut[i] + _SKIP), out=row)

@@ -1,6 +1,6 @@
 """Times for the words of a text that were not heard as written, from the speech around them.
 
-Everything here is measured on a clock that stands still in pauses, so no word is put in one.
+Times here count frames of speech only, with the pauses cut out, so no word is put in a pause.
 """
 
 from collections.abc import Sequence
@@ -8,23 +8,28 @@ from collections.abc import Sequence
 import numpy as np
 
 from peakfinder.core import FRAMES_PER_SECOND, Contours, Words, frame_at
-from peakfinder.core.series import sliding
+from peakfinder.core.series import in_ranges, sliding
 
-_PAUSE = 14  # frames
-_NEAR = 50  # frames of speech; how far an estimated sentence start may move to reach a pause
+# All are frames, and set by hand.
+_PAUSE = 14
+_NEAR = 50  # how far an estimated sentence start may move to reach a pause
+_AROUND_VOICE = 10  # unvoiced sounds beside a voiced frame are speech too
+_AROUND_WORD = 30  # a voice this close to a recognised word belongs to it
 
 
-class SpeechClock:
-    """Counts the frames in which a word was heard, or a voice that Whisper gave no words."""
+class SpeechTime:
+    """Converts between seconds and frames of speech: recognised words, and other voiced sound."""
 
     def __init__(self, heard: Words, contours: Sequence[Contours]) -> None:
         first, last = frame_at(heard.start), frame_at(heard.end)
         count = max(*map(len, contours), last.max()) + 1
-        words = np.cumsum(np.bincount(first, None, count) - np.bincount(last, None, count)) > 0
+        words = in_ranges(first, last, count)
         voiced = np.zeros(count, bool)
         for each in contours:
             voiced[: len(each)] |= np.isfinite(each.pitch_hz)
-        unheard = sliding(np.maximum, voiced, 10) & ~sliding(np.maximum, words, 30)
+        unheard = sliding(np.maximum, voiced, _AROUND_VOICE) & ~sliding(
+            np.maximum, words, _AROUND_WORD
+        )
         self._frames = np.flatnonzero(words | unheard)
         self.pauses = np.r_[0, np.flatnonzero(np.diff(self._frames) > _PAUSE) + 1, len(self)]
 
@@ -32,6 +37,7 @@ class SpeechClock:
         return len(self._frames)
 
     def at(self, seconds: np.ndarray) -> np.ndarray:
+        """The frames of speech before each time."""
         return np.searchsorted(self._frames, frame_at(seconds)).astype(float)
 
     def seconds(self, start: np.ndarray, end: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -54,11 +60,11 @@ class SpeechClock:
 
 
 def room_for(
-    gap: range, start: np.ndarray, end: np.ndarray, clock: SpeechClock
+    gap: range, start: np.ndarray, end: np.ndarray, speech: SpeechTime
 ) -> tuple[float, float]:
     """The speech between the timed words on either side of `gap`."""
     low = end[gap.start - 1] if gap.start else 0
-    high = start[gap.stop] if gap.stop < len(start) else len(clock)
+    high = start[gap.stop] if gap.stop < len(start) else len(speech)
     return min(low, high), high  # speakers on separate tracks may overlap
 
 
@@ -68,13 +74,13 @@ def place(
     end: np.ndarray,
     length: np.ndarray,
     utterance: np.ndarray,
-    clock: SpeechClock,
+    speech: SpeechTime,
 ) -> None:
     """Fill in `start` and `end` for the words of `gap`, which would take `length` to say.
 
     Words stay with their own sentence, so that speech which the text omits falls between two.
     """
-    low, high = room_for(gap, start, end, clock)
+    low, high = room_for(gap, start, end, speech)
     first, stop = gap.start, gap.stop
     if stop == len(start):
         split = stop
@@ -84,15 +90,15 @@ def place(
         split = first
     before, after = length[first:split].sum(), length[split:stop].sum()
     share = min((high - low) / (before + after), 1)
-    left_end = clock.pause_near(low + share * before, low, high)
-    right_start = max(clock.pause_near(high - share * after, low, high), left_end * bool(before))
+    left_end = speech.pause_near(low + share * before, low, high)
+    right_start = max(speech.pause_near(high - share * after, low, high), left_end * bool(before))
 
     def spread(first: int, stop: int, low: float, high: float) -> None:
         edges = np.cumsum(np.r_[0, length[first:stop]])
         edges = low + edges * (high - low) / edges[-1]
         start[first:stop], end[first:stop] = edges[:-1], edges[1:]
 
-    # Words that tidying added were never said: they share the time of the word beside them.
+    # Words that an editor added have no speech of their own, so they share their neighbour's.
     if before and left_end - low < before / 4:
         spread(first - 1, split, start[first - 1], max(left_end, end[first - 1]))
     elif before:

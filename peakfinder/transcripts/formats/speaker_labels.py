@@ -8,7 +8,7 @@ from math import nan
 from operator import itemgetter
 
 from peakfinder.transcripts.cues import Cue
-from peakfinder.transcripts.descriptions import is_sound
+from peakfinder.transcripts.descriptions import is_sound, reads_as_speech
 
 _LABEL = re.compile(
     r"[ \t]*+(?P<change>>>++|[-–—](?![-\d]))?[ \t]*+(?:"
@@ -25,6 +25,7 @@ _LOOSE_LABEL = (
     r"))(?=\S)"
 )
 _INTERJECTION = re.compile(r"(?<![:/])//(?!/)(?: ?([^\s:/][^:/\n]{0,39}+):(?!/))?")
+_BRACKETED = re.compile(r"[(\[]([^\W\d][^][():\n]{0,39}+): ([^][()]{1,200}+)[)\]]")
 _PARTICLES = r"v[ao]n|de[rnl]?|della|d[iau]|dos|l[ae]|[ea]l|bin|te[rn]"
 # Words with which speech or a heading, and no name, leads up to a colon.
 _NOT_NAMES = (
@@ -67,6 +68,7 @@ def name_speakers(cues: list[Cue]) -> list[Cue]:
 
     A cue that has several speakers is split, and its parts share its time.
     """
+    cues = _with_slashes(cues)
     if any(cue.speaker for cue in cues):
         cues = _without_repeated_labels(cues)
     if not all(cue.speaker for cue in cues):
@@ -131,6 +133,24 @@ def _merge_lines(lines: list[tuple[str, str]]) -> list[tuple[str, str]]:
     """Pairs of speaker and text, with one speaker's consecutive lines as one."""
     runs = groupby(lines, itemgetter(0))
     return [(speaker, "\n".join(text for _, text in run)) for speaker, run in runs]
+
+
+def _with_slashes(cues: list[Cue]) -> list[Cue]:
+    """Rewrite the interjections "(Ben: mhm)" and "[Ben: mhm]" as "//Ben: mhm//"."""
+    text = "\n".join([cue.text for cue in cues])
+    if not (found := _BRACKETED.findall(text)):
+        return cues
+    speakers = {cue.speaker for cue in cues} | set(map(_label_of, _labels(text)))
+    names = {
+        label
+        for label, said in found
+        if is_name(label) and not is_sound(label) and (label in speakers or reads_as_speech(said))
+    }
+
+    def rewritten(match: re.Match[str]) -> str:
+        return f" //{match[1]}: {match[2]}// " if match[1] in names else match[0]
+
+    return [cue._replace(text=_BRACKETED.sub(rewritten, cue.text)) for cue in cues]
 
 
 def _split_interjections(cues: list[Cue]) -> list[Cue]:

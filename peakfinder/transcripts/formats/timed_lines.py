@@ -72,7 +72,12 @@ def with_plain_clocks(text: str) -> str:
         converted, count = re.subn(_WALL_CLOCK, plain, text)
         if count > max(1, _WALL_CLOCK_SHARE * len(re.findall(r"(?m)^.", text))):
             text = converted
-    return re.sub(_ZOOM_CHAT, r"[\2] \1", text) if "From " in text[:5000] else text
+    if "From " in text[:5000]:
+        converted, count = re.subn(_ZOOM_CHAT, r"[\2] \1", text)
+        # Speech can start with "From" too, but not after nearly every stamp.
+        if count > max(1, 0.8 * len(re.findall(r"(?m)^\d\d:\d\d:", text))):
+            return converted
+    return text
 
 
 def parse_line(number: int, text: str) -> Line:

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from peakfinder import Contours, InputError, Words
 from peakfinder.analysis.alignment import matching, timed_by
 from peakfinder.io.notes import Notes
-from peakfinder.transcripts.cues import Untimed
+from peakfinder.transcripts.cues import SoundMark, Untimed
 
 SYLLABLES = [c + v for c in "bdfghklmnprstvwz" for v in ("a", "e", "i", "o", "u", "an", "er")]
 
@@ -166,3 +166,18 @@ def test_work_grows_with_the_length_even_when_the_recording_repeats(monkeypatch)
         heard = misheard(said, 0.1, 0)
         assert np.mean(np.abs(starts(align(heard, said)) - starts(heard)) < 0.5) > 0.98
     assert cells[1] < 20 * cells[0]
+
+
+def test_a_marked_sound_lies_in_the_pause_where_it_is_written():
+    heard = hear(speech(6))
+    second = int(np.argmax(heard.utterance == 1))
+    marks = (SoundMark("laughter", second + 1, second + 1), SoundMark("music", 1, second + 1))
+    text = np.array(["Zzyzx", *heard.text], object)  # a heading, which nobody says
+    untimed = Untimed(text, np.full(len(text), ""), np.append(-1, heard.utterance), None, marks)
+    frames = np.full(int(heard.end.max() * 100) + 50, np.nan)
+    contours = [Contours(frames, frames, frames, frames)]
+    music, laughter = timed_by(
+        heard, untimed, contours, source="t", audio="a", notes=Notes()
+    ).sounds
+    assert music[:3] == (0.5, pytest.approx(heard.end[second - 1]), "music")
+    assert (laughter.start + laughter.end) / 2 == pytest.approx(heard.start[second] - 0.25)

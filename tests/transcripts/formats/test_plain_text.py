@@ -202,3 +202,80 @@ def test_text_from_a_web_page_has_entities(read):
 def test_a_manner_makes_no_new_speaker(read):
     words = read("Ana: One.\nAna (laughing): Two.\nAna (Guest): Three.\nAna: Four.")
     assert words.speaker.tolist() == ["Ana", "Ana", "Ana (Guest)", "Ana"]
+
+
+TALK = (
+    "Ana: Tell us what an ordinary morning at your bakery looks like.\nBen: I get there at four.\n"
+)
+CHAPTERS = [
+    "Chapters\n00:00 Welcome\n04:10 The flood\n09:30 What came after?",
+    "- [The bakery](https://example.org/a) [01:10]\n- The school [04:23]\n- The ovens [04:15]",
+    "(00:00) Welcome\n\n(04:10) The flood\n\n(1:09:30) New ovens",
+    "## Timestamps\nWelcome - 0:00\nThe flood - 4:10",
+]
+
+
+@pytest.mark.parametrize("chapters", CHAPTERS)
+@pytest.mark.parametrize("layout", ["{0}\n\n{1}", "{1}\n{0}"])
+def test_a_list_of_chapters_times_nothing(read, caplog, chapters, layout):
+    words = read(layout.format(chapters, TALK * 4))
+    assert isinstance(words, Untimed)
+    assert words.text.tolist() == read(TALK * 4).text.tolist()
+    assert "list of chapters" in caplog.text
+
+
+@pytest.mark.parametrize("chapters", CHAPTERS)
+def test_a_timed_transcript_under_its_chapters_keeps_its_times(turns, chapters):
+    text = f"{chapters}\n[00:00] Ana: One.\n[00:03] Ben: Two.\n[00:05] Ana: Three."
+    assert turns(text) == [(0, "Ana", "One."), (3, "Ben", "Two."), (5, "Ana", "Three.")]
+
+
+def test_chapter_times_inside_a_paragraph_time_nothing(read):
+    notes = "We cover the bakery [01:10], the flood [04:23] and the ovens [09:30].\n"
+    assert isinstance(read(notes + TALK * 4), Untimed)
+
+
+def test_short_turns_far_apart_are_no_chapters(read):
+    words = read("[00:01] Hello\n[05:00] Yes\n[09:00] Bye now\n[09:05] " + "w " * 40)
+    assert words.start[:3].tolist() == [1, 300, 540]
+
+
+@pytest.mark.parametrize("stamps", [(12, 16, 36), (0, 12, 16)], ids=["ends", "starts"])
+@pytest.mark.parametrize(
+    "layout",
+    [" [00:00:{:02}]", " (0:{:02})", " 00:00:{:02}", "\n[00:00:{:02}]", "\n\n00:{:02}"],
+)
+def test_a_stamp_that_follows_its_paragraph(turns, layout, stamps):
+    said = [("Ana", "a " * 29 + "so."), ("Ben", "b " * 9 + "no."), ("Ana", "c " * 49 + "go.")]
+    text = "\n\n".join(
+        f"{name}: {text}{layout.format(time)}"
+        for (name, text), time in zip(said, stamps, strict=True)
+    )
+    expected = [(start, *turn) for start, turn in zip((0, 12, 16), said, strict=True)]
+    assert turns(text) == turns("Interview 3\n\n" + text) == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Ana: So I (Ben: mhm) left.\nAna: Then.",
+        "[00:01] Ana: So I [Ben: mhm] left.\n[00:05] Ana: Then.",
+        "Ana  0:01\nSo I (Ben: mhm) left.\n\nAna  0:05\nThen.",
+        "Ana  0:01\nSo I\nBen: Mhm.\nleft.\n\nAna  0:05\nThen.",
+        "Ana (00:01):\nSo I\nBen: Mhm.\nleft.\n\n(00:05)\nThen.",
+        "[00:01] Ana: So I [00:02] Ben: mhm [00:03] Ana: left. [00:05] Ana: Then.",
+    ],
+)
+def test_an_interjection_keeps_its_name(read, text):
+    words = read(text)
+    assert [word.strip(".").lower() for word in words.text] == ["so", "i", "mhm", "left", "then"]
+    assert words.speaker.tolist() == ["Ana", "Ana", "Ben", "Ana", "Ana"]
+
+
+def test_a_colon_in_an_aside_makes_no_speaker(read):
+    assert set(read("Ana: It rose (Source: the paper) fast.\nAna: Yes.").speaker) == {"Ana"}
+
+
+def test_speech_that_starts_with_from_is_no_chat(turns):
+    text = "00:00:01 From the start I said: no.\n00:00:04 And then I left."
+    assert turns(text) == [(1, "", "From the start I said: no."), (4, "", "And then I left.")]
