@@ -4,6 +4,8 @@ import re
 
 from peakfinder.core import Seconds
 
+_MICROSECONDS = re.compile(r"\d{16}(\.\d+)?")
+
 
 def is_true(value: object) -> bool:
     """Whether a flag is set."""
@@ -15,4 +17,4 @@ def microsecond_stamp(value: object) -> Seconds | None:
 
     Any other value gives None: yt-dlp has the same key, in seconds, on comments that are no chat.
     """
-    return float(str(value)) / 1e6 if re.fullmatch(r"\d{16}(\.\d+)?", str(value)) else None
+    return float(str(value)) / 1e6 if _MICROSECONDS.fullmatch(str(value)) else None

@@ -16,6 +16,8 @@ _BILLION = 10**9
 
 def parse_likes(value: object) -> int | None:
     """The count in a cell or a JSON value: 0 if there is none, and None if it is unclear."""
+    if value is None or (isinstance(value, int) and 0 <= value < _BILLION):
+        return value or 0
     text = _folded(str(value)).removesuffix("likes").removesuffix("like").strip()
     if text in _NO_COUNT or re.fullmatch(r"-\d+", text):  # voted down
         return 0
