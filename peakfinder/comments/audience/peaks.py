@@ -78,7 +78,7 @@ def _note_uncertainties(
     if origin and not offset:
         notes.add(
             f"{name}: the chat's times count from {origin}. If the recording starts at another "
-            "moment, shift the comments by an offset.",
+            "moment, shift them with --offset, or with --comments-offset in `find`.",
             first=True,
         )
     if unclear := sum(each.likes is None for each in comments):
