@@ -1,5 +1,6 @@
 """Synthetic recordings whose every moment can be recognised, written with PyAV."""
 
+from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 
 import av
@@ -14,7 +15,12 @@ _BITS = 12  # of a frame's number, drawn as black and white bars
 _TUNING = {
     "aac": {"aac_pns": "0", "aac_coder": "fast"},
     "libmp3lame": {"compression_level": "9"},
+    "wmav2": {"b": "48000"},
     "libopus": {"compression_level": "0", "application": "lowdelay"},
+}
+_HDR_METADATA = {
+    "x264-params": "cll=900,300:"
+    "mastering-display=G(13250,34500)B(7500,3000)R(34000,16000)WP(15635,16450)L(10000000,50)"
 }
 
 
@@ -40,15 +46,23 @@ def write_media(
     size=(96, 64),
     aspect=1,
     options=None,
+    transfer=None,
 ):
-    """Encode tracks given at RATE. `retime(seconds)` moves a packet; None loses it."""
+    """Encode tracks given at RATE. `retime(seconds)` moves a packet; None loses it.
+
+    With a `transfer` characteristic, the picture is HDR10-like: 10 bit, in BT.2020 colours.
+    """
     with av.open(path, "w", options=options) as output:
         packets = []
         if len(frame_times):
-            video = output.add_stream("libx264", fps, options={"preset": "veryfast", "g": "100"})
+            tuning = {"preset": "veryfast", "g": "100"} | (_HDR_METADATA if transfer else {})
+            video = output.add_stream("libx264", fps, options=tuning)
             encoder = video.codec_context
             encoder.width, encoder.height = size
             encoder.pix_fmt = "yuv444p" if size[0] % 2 else "yuv420p"
+            if transfer:
+                encoder.pix_fmt, encoder.color_trc = "yuv420p10le", transfer
+                encoder.color_primaries = encoder.colorspace = 9
             encoder.sample_aspect_ratio = aspect
             encoder.time_base = tick = Fraction(1, 120_000)
             video.set_display_rotation(rotation)
@@ -87,6 +101,18 @@ def read_all(stream, start=0, stop=None):
     """What `Stream.read` gives, as one float array."""
     nothing = np.zeros((len(stream.voices), 0), np.float32)
     return np.hstack([nothing, *map(as_float, stream.read(start, stop))])
+
+
+def assert_splits_agree(recording):
+    """Reads of consecutive spans, in threads, give the samples of one read from the start."""
+    (stream,) = recording.streams
+    whole = read_all(stream)
+    assert abs(whole.shape[1] - stream.length) < 0.1 * stream.rate
+    starts = [0, *sorted(np.random.default_rng(1).integers(1, stream.length, 4).tolist())]
+    with ThreadPoolExecutor(2) as pool:
+        parts = pool.map(lambda *span: read_all(stream, *span), starts, [*starts[1:], None])
+    np.testing.assert_allclose(np.hstack(list(parts)), whole, atol=1e-4)
+    assert not list(stream.read(stream.length + 9 * stream.rate))
 
 
 def time_of(piece, whole):

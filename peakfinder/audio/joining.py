@@ -1,4 +1,4 @@
-"""Sources that follow one another, read as one."""
+"""Readers that follow one another, read as one."""
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
@@ -23,7 +23,10 @@ class JoinedReader:
         self.rate = max(reader.rate for reader in readers)
         self.channels = max(reader.channels for reader in readers)
         self.offsets = [round(start * self.rate) for start in starts]
-        self.length = self.offsets[-1] + self._length_of(readers[-1])
+        lengths = [round(reader.length * self.rate / reader.rate) for reader in readers]
+        self.length = self.offsets[-1] + lengths[-1]
+        # An encoder's padding must not cover the start of the next reader.
+        self.lengths = np.minimum(lengths, np.diff([*self.offsets, self.length])).tolist()
 
     def blocks(self, start: int) -> Iterator[np.ndarray]:
         return even_blocks(self._pieces(start), start, self.rate, self.channels)
@@ -38,20 +41,16 @@ class JoinedReader:
     def _index_at(self, sample: int) -> int:
         return max(bisect_right(self.offsets, sample) - 1, 0)
 
-    def _length_of(self, reader: Reader) -> int:
-        return round(reader.length * self.rate / reader.rate)
-
     def _pieces(self, start: int) -> Iterator[Piece]:
-        index = self._index_at(start)
-        for reader, offset in zip(self.readers[index:], self.offsets[index:], strict=True):
-            at, length = max(start - offset, 0), self._length_of(reader)
+        for index in range(self._index_at(start), len(self.readers)):
+            reader, offset, length = self.readers[index], self.offsets[index], self.lengths[index]
+            at = max(start - offset, 0)
             for block in self._resampled(reader, at) if at < length else ():
-                # A decoder's padding must not cover the start of the next reader.
                 yield Piece(offset + at, self.rate, block[:, : max(length - at, 0)])
                 at = min(at + block.shape[1], length)
 
     def _resampled(self, reader: Reader, start: int) -> Iterator[np.ndarray]:
-        """A reader's blocks at the common rate, from its own sample `start` at that rate."""
+        """A reader's blocks at the common rate, from `start` samples into it at that rate."""
         if reader.rate == self.rate:
             return reader.blocks(start)
 

@@ -1,4 +1,4 @@
-"""From what a decoder gives, with gaps, overlaps and changes of format, to even blocks."""
+"""From decoded pieces, with gaps, overlaps and changes of format, to blocks of one size."""
 
 from collections.abc import Iterable, Iterator
 from itertools import groupby
@@ -32,7 +32,7 @@ def samples_of(frame: av.AudioFrame) -> np.ndarray:
     return samples if samples.dtype == np.int16 else as_float(samples)
 
 
-def joined(frames: Iterable[av.AudioFrame]) -> np.ndarray:
+def concatenate_frames(frames: Iterable[av.AudioFrame]) -> np.ndarray:
     """Frames of one format, end to end. FFmpeg joins them far faster than numpy can."""
     fifo = av.AudioFifo()
     for frame in frames:
@@ -43,7 +43,7 @@ def joined(frames: Iterable[av.AudioFrame]) -> np.ndarray:
 
 
 def with_channels(samples: np.ndarray, channels: int) -> np.ndarray:
-    """Where the number of channels changes midway, every channel hears the mix."""
+    """The samples with this many channels. If they have another number, each gets their mean."""
     if len(samples) == channels:
         return samples
     return np.broadcast_to(as_float(samples).mean(0), (channels, samples.shape[1]))
@@ -75,15 +75,16 @@ def even_blocks(
 
 def _resampled(pieces: Iterable[Piece], rate: int) -> Iterator[Piece]:
     """The pieces at one rate."""
-    run, following = 0, None
+    run, expected = 0, None
 
-    def unbroken(piece: Piece) -> tuple[int, int, int]:
-        nonlocal run, following
-        run += piece.position != following
-        following = piece.position + piece.samples.shape[1]
+    def run_key(piece: Piece) -> tuple[int, int, int]:
+        """The same for consecutive pieces of one format with no gap between them."""
+        nonlocal run, expected
+        run += piece.position != expected
+        expected = piece.position + piece.samples.shape[1]
         return piece.rate, len(piece.samples), run
 
-    for (own_rate, channels, _), group in groupby(pieces, unbroken):
+    for (own_rate, channels, _), group in groupby(pieces, run_key):
         if own_rate == rate:
             yield from group
             continue
@@ -94,9 +95,9 @@ def _resampled(pieces: Iterable[Piece], rate: int) -> Iterator[Piece]:
             samples = as_float(piece.samples).T
             if position is None:
                 # Start where both rates have a sample, so that every read gives the same values.
-                lead = piece.position % (own_rate // gcd(own_rate, rate))
-                samples = np.pad(samples, ((lead, 0), (0, 0)))
-                position = (piece.position - lead) * rate // own_rate
+                padding = piece.position % (own_rate // gcd(own_rate, rate))
+                samples = np.pad(samples, ((padding, 0), (0, 0)))
+                position = (piece.position - padding) * rate // own_rate
             converted = resampler.resample_chunk(np.ascontiguousarray(samples))
             yield Piece(position, rate, converted.T)
             position += len(converted)

@@ -1,4 +1,4 @@
-"""What every decoder offers."""
+"""The interface that the reader of every format offers, and checks on what it reads."""
 
 from collections.abc import Iterable, Iterator
 from typing import Protocol
@@ -11,7 +11,9 @@ from peakfinder.errors import InputError
 from peakfinder.io.times import clock
 
 BLOCK = 2**17  # samples; small enough to stay in the processor's cache while it is mixed
-_LARGEST = 2.0**32  # some programs store floats on an integer's scale; past it lies only damage
+DURATION_ERROR: Seconds = 1.0  # a whole file may be this much shorter than declared; set by hand
+# Some programs store floats on the scale of 32 bit integers. A larger sample is damage.
+_MAX_AMPLITUDE = 2.0**32
 
 
 class Reader(Protocol):
@@ -21,7 +23,11 @@ class Reader(Protocol):
     length: int
     channels: int
     cut_short: bool  # the file stops before its end
-    seek_cost: Seconds  # of audio that can be decoded in the time that a seek takes
+
+    @property
+    def seek_cost(self) -> Seconds:
+        """A shorter gap is quicker to decode than to seek over. Infinite if it cannot seek."""
+        ...
 
     def blocks(self, start: int) -> Iterator[np.ndarray]:
         """The audio from sample `start` on, as int16 or float32 of shape (channels, BLOCK).
@@ -31,7 +37,7 @@ class Reader(Protocol):
         ...
 
     def snippets(self, starts: Iterable[int], size: int) -> Iterator[np.ndarray]:
-        """About `size` samples from near each start, as cheaply as they can be had."""
+        """About `size` samples from near each start: quicker than `blocks`, and less exact."""
         ...
 
 
@@ -48,10 +54,10 @@ def finite(block: np.ndarray) -> np.ndarray:
     """The block with silence in place of NaN, infinity and absurd values."""
     if (
         block.dtype.kind != "f"
-        or -_LARGEST < block.min(initial=0) <= block.max(initial=0) < _LARGEST
+        or -_MAX_AMPLITUDE < block.min(initial=0) <= block.max(initial=0) < _MAX_AMPLITUDE
     ):
         return block
-    return np.where(np.abs(block) < _LARGEST, block, np.float32(0))
+    return np.where(np.abs(block) < _MAX_AMPLITUDE, block, np.float32(0))
 
 
 def check_duration(name: object, seconds: Seconds) -> None:

@@ -68,9 +68,9 @@ def write_peaks(
     if suffix == ".csv":
         write_table(peaks_table(findings), path, drafts)
     elif suffix in _EDITORS:
-        from peakfinder.export.editors import WRITERS
+        from peakfinder.export.editors import write_markers
 
-        WRITERS[suffix](
+        write_markers(
             findings, Path(path), fps=fps, timeline_start=timeline_start, drafts=drafts, notes=notes
         )
     else:

@@ -1,100 +1,191 @@
-"""A stretch of video as an MP4 that starts on the very frame and keeps every frame's time."""
+"""A span of video as an MP4 that starts on the very frame and keeps every frame's time."""
 
+import struct
 from collections import deque
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
 from fractions import Fraction
 from itertools import chain
 from math import inf
-from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 import av
 import numpy as np
 from av.container import OutputContainer
+from av.filter import Graph
 from av.video.frame import PictureType
 
 from peakfinder.audio import container as media
-from peakfinder.audio.tracks import time_origin
+from peakfinder.audio.byte_range import ByteRange
+from peakfinder.audio.recording import Video
 from peakfinder.core import Seconds, Span
 from peakfinder.errors import InputError
 
 _TICK = Fraction(1, 90_000)  # MPEG's clock, on which every usual frame rate falls almost evenly
-# B frames would blur a variable rate's times.
+# No B frames: packets then leave the encoder in the frames' order, and each gets its own duration.
 _X264 = {"crf": "18", "preset": "veryfast", "bf": "0"}
+_X265 = {"crf": "18", "preset": "superfast", "x265-params": "bframes=0:log-level=none"}
+_HDR_TRANSFERS = (16, 18)  # PQ and HLG, as ITU-T H.273 numbers them
+_UNSPECIFIED = 2  # a colour tag, likewise
 _SAMPLE_RATE = 48_000
-# A cut moves this far to a frame's edge, or editors would take a steady rate for a variable one.
-_WHOLE_FRAME: Seconds = 1 / 23
-_COLOUR = ("colorspace", "color_primaries", "color_trc", "color_range")
+_BIT_RATE = 96_000  # of each channel
+# A cut moves up to this far to a frame's edge: one frame at 23.976 fps. A short first or last frame
+# would make editors take a constant frame rate for a variable one.
+_MAX_CUT_SHIFT: Seconds = 1 / 23
+# A frame's colour tags, and the options of FFmpeg's scale filter that convert to them.
+_COLOUR_TAGS = {
+    "colorspace": "out_color_matrix",
+    "color_primaries": "out_primaries",
+    "color_trc": "out_transfer",
+    "color_range": "out_range",
+}
 
 
-def has_picture(path: Path) -> bool:
-    """Whether a file holds moving pictures, and not just cover art."""
-    with media.open_container(path) as container:
-        return media.picture_of(container) is not None
+class _ShownFrame(NamedTuple):
+    """A frame, and when it is on screen."""
+
+    frame: av.VideoFrame
+    start: Seconds
+    end: Seconds
 
 
-def _frames_from(path: Path, time: Seconds) -> Generator[tuple[av.VideoFrame, Seconds], None, None]:
-    """From the frame on show at a time on the file's clock: each, and when the next replaces it."""
-    lead = 0.0
+def _file_frames(file: ByteRange, time: Seconds) -> Generator[_ShownFrame, None, None]:
+    """A file's frames from the one on screen at `time`. The last one stays for ever."""
+    origin, margin = media.time_origin(file), 0.0
+    time += origin
     while True:
-        with media.open_container(path) as container:
+        with media.open_container(file) as container:
             stream = media.picture_of(container)
             assert stream is not None
             stream.codec_context.thread_type = "AUTO"
-            sought = time - lead > float((stream.start_time or 0) * stream.time_base)
-            if not sought or media.seek(container, time - lead):
+            seeking = time - margin > float((stream.start_time or 0) * stream.time_base)
+            if not seeking or media.seek(container, time - margin):
                 packets = chain(media.packets_of(container, [stream]), [None])
                 decoded = chain.from_iterable(media.decoded(stream, each) or [] for each in packets)
                 frames = (frame for frame in decoded if frame.time is not None)
                 shown = next(frames, None)
-                if shown and (not sought or shown.time <= time):
+                if shown and (not seeking or shown.time <= time):
                     for frame in frames:
                         if frame.time > time:
-                            yield shown, frame.time
+                            yield _ShownFrame(shown, shown.time - origin, frame.time - origin)
                         shown = frame
-                    yield shown, inf
+                    yield _ShownFrame(shown, shown.time - origin, inf)
                     return
-            if not sought:
-                raise InputError(f"{path}: its picture cannot be decoded. Export it again.")
-        lead = 4 * lead + 2  # without an index, a seek can land past the key frame
+            if not seeking:
+                raise InputError(f"{file.path}: its picture cannot be decoded. Export it again.")
+        margin = 4 * margin + 2  # without an index, a seek can land past the key frame
 
 
-def _add_picture(output: OutputContainer, path: Path, first: av.VideoFrame) -> av.VideoStream:
-    with media.open_container(path) as container:
+def _frames(videos: Sequence[Video], time: Seconds) -> Generator[_ShownFrame, None, None]:
+    """The recording's frames from `time` on. Where it has no picture, the frame is black."""
+    black = av.VideoFrame.from_ndarray(np.zeros((2, 2, 3), np.uint8), "rgb24")
+    for file, start, end in videos:
+        if time < start:
+            yield _ShownFrame(black, time, start)
+        with closing(_file_frames(file, max(time - start, 0))) as frames:
+            for frame, shown, replaced in frames:
+                if start + shown >= end:
+                    break
+                yield _ShownFrame(frame, start + shown, min(start + replaced, end))
+        time = end
+    yield _ShownFrame(black, time, inf)
+
+
+def _add_picture(output: OutputContainer, file: ByteRange, first: av.VideoFrame) -> av.VideoStream:
+    """An encoder for frames like `first`: 10 bit H.265 for HDR, and else 8 bit H.264."""
+    with media.open_container(file) as container:
         source = media.picture_of(container)
         assert source is not None
         rate, aspect = source.guessed_rate or source.average_rate or 25, source.sample_aspect_ratio
-    stream = output.add_stream("libx264", rate, options=_X264)
+    if first.color_trc in _HDR_TRANSFERS:
+        options = _X265 | {"x265-params": _X265["x265-params"] + _hdr10_parameters(file)}
+        stream = output.add_stream("libx265", rate, options=options)
+        stream.codec_context.pix_fmt = "yuv420p10le"
+        stream.codec_context.codec_tag = "hvc1"  # Apple's players take no other
+    else:
+        stream = output.add_stream("libx264", rate, options=_X264)
+        stream.codec_context.pix_fmt = "yuv420p"
     encoder = stream.codec_context
     encoder.width, encoder.height = first.width + first.width % 2, first.height + first.height % 2
-    encoder.pix_fmt, encoder.thread_type = "yuv420p", "AUTO"
+    encoder.thread_type = "AUTO"
     stream.time_base = encoder.time_base = _TICK
     if aspect:
         encoder.sample_aspect_ratio = aspect
     if not first.format.is_rgb:
-        for name in _COLOUR:
+        for name in _COLOUR_TAGS:
             setattr(encoder, name, getattr(first, name))
     if (matrix := first.side_data.get("DISPLAYMATRIX")) is not None:  # rotation and mirroring
         stream.set_display_matrix(np.frombuffer(bytes(matrix), np.int32).tolist())
     return stream
 
 
-def write_clip(
-    path: Path, span: Span, sound_of: Callable[[Span, int], np.ndarray], file: BinaryIO
+def _hdr10_parameters(file: ByteRange) -> str:
+    """A file's mastering display and light levels, as x265 takes them."""
+    with closing(_file_frames(file, 0)) as frames:
+        frame = next(frames).frame  # later frames need not repeat them
+    parameters = ""
+    if (display := frame.side_data.get("MASTERING_DISPLAY_METADATA")) is not None:
+        # AVMasteringDisplayMetadata starts with ten fractions: x and y of red, green, blue and
+        # white, then the least and the most luminance.
+        above, below = np.frombuffer(bytes(display), np.int32, 20).reshape(-1, 2).T
+        units = np.array([50_000] * 8 + [10_000] * 2)  # of SMPTE ST 2086
+        values = np.rint(units * (above / np.maximum(below, 1))).astype(int)
+        layout = ":master-display=G({2},{3})B({4},{5})R({0},{1})WP({6},{7})L({9},{8})"
+        parameters += layout.format(*values)
+    if (light := frame.side_data.get("CONTENT_LIGHT_LEVEL")) is not None:
+        parameters += ":max-cll={},{}".format(*struct.unpack_from("II", bytes(light)))
+    return parameters and f"{parameters}:repeat-headers=1"  # some players look only in the frames
+
+
+def _appearance(frame: av.VideoFrame) -> tuple[int, ...]:
+    tags = (getattr(frame, name) for name in _COLOUR_TAGS)
+    return frame.width, frame.height, frame.rotation, frame.format.is_rgb, *tags
+
+
+def _converter(frame: av.VideoFrame, first: av.VideoFrame) -> Graph:
+    """Filters that give frames like this one the rotation, size and colours of the first."""
+    size = f"{first.width + first.width % 2}:{first.height + first.height % 2}"
+    scale = f"{size}:force_original_aspect_ratio=decrease:force_divisible_by=2"
+    for name, option in _COLOUR_TAGS.items() if not first.format.is_rgb else ():
+        if getattr(first, name) != _UNSPECIFIED or name == "color_range":
+            scale += f":{option}={int(getattr(first, name))}"
+    quarter_turns = round((frame.rotation - first.rotation) / 90) % 4
+    graph = Graph()
+    graph.link_nodes(
+        graph.add_buffer(None, frame.width, frame.height, frame.format, time_base=_TICK),
+        *(graph.add("transpose", "cclock") for _ in range(quarter_turns)),
+        graph.add("scale", scale),
+        graph.add("format", first.format.name),
+        graph.add("pad", f"{size}:-1:-1"),
+        graph.add("buffersink"),
+    ).configure()
+    return graph
+
+
+def write_video(
+    videos: Sequence[Video],
+    span: Span,
+    sound_of: Callable[[Span, int], np.ndarray],
+    file: BinaryIO,
 ) -> None:
-    """Encode the picture as H.264, and `sound_of(span, rate)`, a row per channel, as AAC."""
-    origin = time_origin(path)
-    start, end = span.start + origin, span.end + origin
-    frames = _frames_from(path, start)
-    first = next(frames)
-    if (shown := first[0].time) is not None and 0 < start - shown < _WHOLE_FRAME:
-        start = shown
-    sound = sound_of(Span(start - origin, span.end), _SAMPLE_RATE)
+    """Encode the picture, and as AAC `sound_of(span, rate)`, which has a row per channel.
+
+    `videos` are those that overlap the span. The clip takes the format of the first.
+    """
+    start, end = span
+    frames = _frames(videos, start)
+    opening = [next(frames)]
+    if start < videos[0].start:  # it opens on black
+        opening.append(next(frames))
+    elif 0 < start - opening[0].start < _MAX_CUT_SHIFT:
+        start = opening[0].start
+    first = opening[-1].frame
+    sound = sound_of(Span(start, end), _SAMPLE_RATE)
     with closing(frames), av.open(file, "w", format="mp4") as output:
-        picture = _add_picture(output, path, first[0])
+        picture = _add_picture(output, videos[0].file, first)
         layout = "mono" if len(sound) == 1 else "stereo"
-        audio = output.add_stream("aac", _SAMPLE_RATE, layout=layout, bit_rate=96_000 * len(sound))
+        bit_rate = _BIT_RATE * len(sound)
+        audio = output.add_stream("aac", _SAMPLE_RATE, layout=layout, bit_rate=bit_rate)
         samples = av.AudioFrame.from_ndarray(sound, "fltp", layout)
         samples.rate, samples.pts, samples.time_base = _SAMPLE_RATE, 0, Fraction(1, _SAMPLE_RATE)
         waiting = audio.encode(samples) + audio.encode(None)
@@ -107,10 +198,16 @@ def write_clip(
                     output.mux(waiting.pop(0))
                 output.mux(packet)
 
-        now = 0
-        for frame, replaced in chain([first], frames):
-            until = round(((replaced if replaced < end + _WHOLE_FRAME else end) - start) / _TICK)
+        now, wanted = 0, _appearance(first)
+        converters: dict[tuple[object, ...], Graph] = {}
+        for frame, _, replaced in chain(opening, frames):
+            until = round(((replaced if replaced < end + _MAX_CUT_SHIFT else end) - start) / _TICK)
             if until > now:
+                if (appearance := _appearance(frame)) != wanted:
+                    if (key := (*appearance, frame.format.name)) not in converters:
+                        converters[key] = _converter(frame, first)
+                    converters[key].vpush(frame)
+                    frame = converters[key].vpull()
                 frame.pts, frame.time_base = now, _TICK
                 frame.pict_type = PictureType.NONE  # the encoder picks its own key frames
                 durations.append(until - now)

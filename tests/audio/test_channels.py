@@ -91,10 +91,10 @@ def test_a_caller_on_one_of_two_spaced_channels_is_not_turned_down():
     assert np.std(mix[call]) == pytest.approx(0.3 * np.std(BEN[call]))
 
 
-def test_a_word_that_every_glimpse_misses_is_still_heard():
+def test_a_word_that_every_snippet_misses_is_still_heard():
     left = np.tile(ANA, 15)
     right = np.zeros_like(left)
-    word = slice(RATE * 3 // 10, RATE // 2)  # between the first two glimpses
+    word = slice(RATE * 3 // 10, RATE // 2)  # between the first two snippets
     right[word] = babble(0.2, 3)
     stream = stream_of(left, right)
     assert stream.voices == ("",)

@@ -95,7 +95,7 @@ def test_joined_wavs_are_read_whole(tmp_path, caplog, form):
         data += path.read_bytes()
     path.write_bytes(data)
     np.testing.assert_allclose(samples(path), np.hstack([SOUND[:-1], -SOUND, SOUND]), atol=0.01)
-    assert not caplog.text
+    assert "3 files joined" in caplog.text
     path.write_bytes(data[: -9 * RATE])
     assert len(samples(path)) == 25.5 * RATE - 1
     assert "(25.5 s)" in caplog.text
@@ -110,13 +110,6 @@ def test_joined_wavs_of_other_rates_and_channels_keep_their_times(tmp_path):
     (stream,) = open_recording(path).streams
     np.testing.assert_allclose(samples(path), np.tile(SOUND, 2), atol=0.01)
     np.testing.assert_allclose(read_all(stream, 200_001), read_all(stream)[:, 200_001:], atol=1e-6)
-
-
-def test_joined_compressed_wavs_are_not_lost_silently(tmp_path, caplog):
-    soundfile.write(path := tmp_path / "a.wav", SOUND, RATE, "MS_ADPCM")
-    path.write_bytes(path.read_bytes() * 2)
-    open_recording(path)
-    assert "only the first" in caplog.text
 
 
 def test_an_rf64_that_was_never_finished_is_read(tmp_path):

@@ -1,3 +1,5 @@
+import struct
+
 import av
 import numpy as np
 import pytest
@@ -9,6 +11,7 @@ from peakfinder.audio import open_recording
 from peakfinder.core import Contours, Peak, Words
 from peakfinder.errors import InputError
 from peakfinder.export.clips import clip_span, write_clips
+from peakfinder.io.output import Drafts
 from tests.findings import findings_of
 from tests.media import RATE, babble, frame_number, time_of, write_media
 
@@ -30,7 +33,7 @@ def span_of(start, end, **episode):
 
 
 def words_each_second(stops=(), length=0.8):
-    text = ["Mr." if second == 19 else "word" + ".”" * (second in stops) for second in range(60)]
+    text = ["Mr." if second == 19 else "Word" + ".”" * (second in stops) for second in range(60)]
     return Words.of(np.arange(60), np.arange(60) + length, text)
 
 
@@ -131,3 +134,108 @@ def test_an_array_gives_clips_and_a_transcript_does_not(tmp_path):
     assert soundfile.info(path).duration == 1
     with pytest.raises(InputError, match="folder"):
         write_clips(findings, path, recording)
+
+
+def test_a_clip_replaces_only_an_unedited_clip(tmp_path):
+    soundfile.write(source := tmp_path / "a.wav", SOUND, RATE)
+    findings = findings_of([peak_at(1.0, 2.0), peak_at(5.0, 6.0)], SECONDS, media=(source,))
+    with Drafts() as drafts:
+        first, second = write_clips(findings, tmp_path, drafts=drafts)
+    assert write_clips(findings, tmp_path) == [first, second]
+    first.unlink()
+    soundfile.write(second, -SOUND, RATE)  # a recording that happens to have a clip's name
+    recorded = second.read_bytes()
+    with pytest.raises(InputError, match=f"{second.name}: .*did not write it"):
+        write_clips(findings, tmp_path)
+    assert second.read_bytes() == recorded and not first.exists()
+
+
+@pytest.mark.parametrize("transfer", [16, 18], ids=["PQ", "HLG"])
+def test_an_hdr_clip_keeps_its_ten_bits_and_its_metadata(tmp_path, capfd, transfer):
+    source = write_media(tmp_path / "a.mov", SOUND, frame_times=STEADY, transfer=transfer)
+    with av.open(clip_of(source, tmp_path)) as container:
+        frames = list(container.decode(video=0))
+    first = frames[0]
+    assert list(map(frame_number, frames)) == list(range(125, 201))
+    assert (first.format.name, first.color_trc, first.color_primaries) == (
+        "yuv420p10le",
+        transfer,
+        9,
+    )
+    assert struct.unpack("II", bytes(first.side_data["CONTENT_LIGHT_LEVEL"])) == (900, 300)
+    display = np.frombuffer(bytes(first.side_data["MASTERING_DISPLAY_METADATA"]), np.int32, 20)
+    assert display[::2] / display[1::2] == pytest.approx(
+        [0.68, 0.32, 0.265, 0.69, 0.15, 0.06, 0.3127, 0.329, 0.005, 1000]
+    )
+    assert not capfd.readouterr().err
+
+
+def joined_clip(folder, *paths, start=5.03, end=8.03):
+    starts = tuple(part.start for part in open_recording(paths, join=True).parts)
+    findings = findings_of([peak_at(start, end)], SECONDS, media=paths, media_starts=starts)
+    (path,) = write_clips(findings, folder / "clips")
+    return path
+
+
+def half(path, number, **options):
+    """The first or the second six seconds of SOUND, with a picture."""
+    return write_media(path, np.split(SOUND, 2)[number], frame_times=STEADY[:150], **options)
+
+
+def pictures(path):
+    with av.open(path) as container:
+        return list(container.decode(video=0))
+
+
+def test_a_sound_clip_runs_across_a_join(tmp_path):
+    paths = tmp_path / "1.wav", tmp_path / "2.wav"
+    for path, sound in zip(paths, np.split(SOUND, 2), strict=True):
+        soundfile.write(path, sound, RATE)
+    sound = soundfile.read(joined_clip(tmp_path, *paths, start=5.0, end=8.0))[0]
+    np.testing.assert_allclose(sound, SOUND[5 * RATE : 8 * RATE], atol=1e-4)
+
+
+@pytest.mark.parametrize("concatenated", [False, True])
+@pytest.mark.parametrize(
+    ("start", "numbers"), [(5, [*range(125, 150), *range(50)]), (7, [*range(25, 100)])]
+)
+def test_a_video_clip_takes_each_frame_from_its_part(tmp_path, concatenated, start, numbers):
+    paths = [half(tmp_path / "1.mp4", 0), half(tmp_path / "2.mp4", 1)]
+    if concatenated:
+        paths[0].write_bytes(paths[0].read_bytes() + paths.pop().read_bytes())
+    path = joined_clip(tmp_path, *paths, start=start + 0.01, end=start + 2.99)
+    frames = pictures(path)
+    assert list(map(frame_number, frames)) == numbers
+    assert [frame.time for frame in frames] == pytest.approx(STEADY[:75], abs=0.001)
+    for second in (0, 2):
+        sound = open_recording(path).excerpt(second, second + 0.9, RATE)
+        assert time_of(sound, SOUND) == pytest.approx(start + second, abs=0.001)
+
+
+def test_a_part_of_another_shape_is_turned_and_fitted_in(tmp_path):
+    first = half(tmp_path / "1.mp4", 0)
+    second = half(tmp_path / "2.mp4", 1, size=(192, 128), rotation=90, transfer=18)
+    last = pictures(joined_clip(tmp_path, first, second))[-1].to_ndarray(format="gray")
+    assert last.shape == (64, 96) and last[:, :24].max() < 30 and last[:, -24:].max() < 30
+    # Turned anticlockwise, the bars that spell the frame's number run from the bottom up.
+    bars = last[::-1, 48][((np.arange(12) + 0.5) * 64 / 12).astype(int)] > 100
+    assert bars @ 2 ** np.arange(12) == 50
+
+
+def test_a_part_without_a_picture_is_black_or_gives_a_wav(tmp_path):
+    soundfile.write(sound := tmp_path / "1.wav", SOUND[: 6 * RATE], RATE)
+    video = half(tmp_path / "2.mp4", 1)
+    black, *frames = pictures(joined_clip(tmp_path, sound, video, start=5.0))
+    assert black.to_ndarray(format="gray").max() < 30
+    assert frames[0].time == pytest.approx(1) and frame_number(frames[-1]) == 50
+    *frames, black = pictures(joined_clip(tmp_path, video, sound))
+    assert frame_number(frames[-1]) == 149 and black.time == pytest.approx(1)
+    assert joined_clip(tmp_path, sound, video, start=1.0, end=3.0).suffix == ".wav"
+
+
+def test_concatenated_transport_streams_keep_picture_and_sound_together(tmp_path):
+    path = half(tmp_path / "1.ts", 0)
+    path.write_bytes(path.read_bytes() + half(tmp_path / "2.ts", 1).read_bytes())
+    clip = clip_of(path, tmp_path, 9.0, 11.0)
+    heard = time_of(open_recording(clip).excerpt(0, 1, RATE), SOUND)
+    assert heard == pytest.approx(6 + frame_number(pictures(clip)[0]) / 25, abs=0.002)

@@ -14,6 +14,7 @@ import soundfile
 from peakfinder.core import Peak
 from peakfinder.errors import InputError
 from peakfinder.export import write_peaks
+from peakfinder.io.notes import Notes
 from tests.findings import AWKWARD, IN_ORDER, findings_of
 from tests.media import RATE, babble, write_media
 
@@ -141,3 +142,43 @@ def test_no_peaks_and_bad_options(tmp_path, suffix):
     with pytest.raises(InputError, match=r"--timeline-start 01:00:00:25 is no frame at 25 fps"):
         write_peaks(findings_of(), path, timeline_start="01:00:00:25")
     assert path.read_bytes() == before
+
+
+def test_an_edl_states_the_start_that_it_assumes(tmp_path):
+    write_peaks(findings_of(), path := tmp_path / "a.edl", notes=(notes := Notes()))
+    assert "starts 00:00:00:00 at 25 fps" in path.read_text("utf-8").splitlines()[0]
+    (note,) = notes
+    assert "00:00:00:00" in note and "--timeline-start" in note
+    write_peaks(findings_of(), path, timeline_start="01:00:00:00", notes=(notes := Notes()))
+    assert "starts 01:00:00:00" in path.read_text("utf-8") and not list(notes)
+
+
+@pytest.mark.parametrize("suffix", [".xml", ".otio"])
+@pytest.mark.parametrize("name", ["a.mkv", "a.mp4", "a.ts"])
+def test_a_file_whose_timestamps_start_at_one_hour_is_no_longer_for_it(tmp_path, suffix, name):
+    times = 3600 + np.arange(50) / 25
+    source = write_media(tmp_path / name, babble(2), frame_times=times, delay=3600)
+    write_peaks(findings_of([], 2.0, media=(source,)), path := tmp_path / f"peaks{suffix}")
+    timeline = otio.adapters.read_from_file(str(path))
+    assert timeline.duration().to_seconds() == pytest.approx(2, abs=0.15)
+
+
+@pytest.mark.parametrize("suffix", [".xml", ".otio"])
+def test_joined_parts_follow_one_another_on_the_same_tracks(tmp_path, suffix):
+    soundfile.write(sound := tmp_path / "2.wav", babble(1.4), RATE)
+    media = (
+        film(tmp_path / "1.mov", 25, timecode="10:00:00:00"),
+        sound,
+        film(tmp_path / "3.mov", 25),
+    )
+    findings = findings_of([], 3.4, media=media, media_starts=(0.0, 1.0, 2.4))
+    write_peaks(findings, path := tmp_path / f"peaks{suffix}")
+    timeline = otio.adapters.read_from_file(str(path))
+    assert timeline.global_start_time.to_timecode() == "10:00:00:00"
+    video, audio = (
+        [(clip.name, clip.range_in_parent().start_time.value) for clip in track.find_clips()]
+        for track in timeline.tracks
+    )
+    assert video == [("1.mov", 0), ("3.mov", 60)]
+    assert audio == [("1.mov", 0), ("2.wav", 25), ("3.mov", 60)]
+    assert timeline.duration().value == 85

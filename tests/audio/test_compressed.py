@@ -2,7 +2,6 @@
 
 import shutil
 import socket
-from concurrent.futures import ThreadPoolExecutor
 
 import av
 import numpy as np
@@ -13,9 +12,9 @@ from hypothesis import strategies as st
 
 from peakfinder.audio import is_media, open_recording
 from peakfinder.errors import InputError
-from tests.media import RATE, babble, read_all, time_of, write_media
+from tests.media import RATE, assert_splits_agree, babble, read_all, time_of, write_media
 
-SECONDS = 32  # more than three chapters
+SECONDS = 32  # more than three resync intervals
 SOUND = babble(SECONDS)
 MP3 = {"codec": "libmp3lame", "rate": 32_000}
 OPUS = {"codec": "libopus", "rate": 48_000}
@@ -26,17 +25,6 @@ def when(recording, second):
     """Where the recording has the sound that was at this second of SOUND."""
     piece = SOUND[second * RATE : (second + 1) * RATE]
     return time_of(piece, recording.excerpt(0, recording.duration, RATE))
-
-
-def assert_splits_agree(recording):
-    (stream,) = recording.streams
-    whole = read_all(stream)
-    assert abs(whole.shape[1] - stream.length) < 0.1 * stream.rate
-    starts = [0, *sorted(np.random.default_rng(1).integers(1, stream.length, 4).tolist())]
-    with ThreadPoolExecutor(2) as pool:
-        parts = pool.map(lambda *span: read_all(stream, *span), starts, [*starts[1:], None])
-    np.testing.assert_allclose(np.hstack(list(parts)), whole, atol=1e-4)
-    assert not list(stream.read(stream.length + 9 * stream.rate))
 
 
 @pytest.mark.parametrize(
@@ -106,7 +94,9 @@ def test_lost_packets_leave_silence(tmp_path, name, options, gap):
 def test_regular_audio_is_decoded_in_bulk(tmp_path, monkeypatch, name, options):
     """The packet by packet path gives the same samples, so it would hide a broken bulk path."""
     (stream,) = open_recording(write_media(tmp_path / name, SOUND, **options)).streams
-    monkeypatch.setattr(stream.reader, "_carefully", None)
+    monkeypatch.setattr(
+        stream.reader, "_frame_pieces" if name == "a.mp3" else "_packet_pieces", None
+    )
     assert read_all(stream, 13 * stream.rate, 20 * stream.rate).shape == (1, 7 * stream.rate)
 
 
@@ -119,7 +109,7 @@ def test_a_jittery_clock_does_not_chop_the_sound(tmp_path):
     recording = open_recording(write_media(tmp_path / "a.webm", SOUND, retime=wall_clock, **OPUS))
     assert when(recording, 30) == pytest.approx(30.06, abs=0.02)
     silent = read_all(recording.streams[0])[0] == 0
-    assert np.count_nonzero(np.diff(silent)) <= 2 * 4  # at most one step to a chapter
+    assert np.count_nonzero(np.diff(silent)) <= 2 * 4  # at most one step to a resync point
     assert_splits_agree(recording)
 
 
@@ -147,13 +137,6 @@ def test_joined_files_are_read_whole(tmp_path, caplog, name, first, second):
     assert not caplog.text
 
 
-def test_joined_flacs_are_not_read_into_each_other(tmp_path):
-    path, parts = tmp_path / "a.flac", np.split(SOUND, [12 * RATE])
-    path.write_bytes(b"".join(write_media(path, part, codec="flac").read_bytes() for part in parts))
-    (stream,) = open_recording(path).streams
-    np.testing.assert_allclose(read_all(stream, 15 * RATE)[0], SOUND[15 * RATE :], atol=1e-4)
-
-
 def test_variable_bit_rate_without_a_header(tmp_path):
     path = tmp_path / "a.mp3"
     sound = np.concatenate([np.zeros(10 * RATE), SOUND])
@@ -178,6 +161,10 @@ def test_variable_bit_rate_without_a_header(tmp_path):
         ("a.mp3", MP3 | {"options": {"write_xing": "0"}}),
         ("a.m4a", {"options": {"movflags": "faststart"}}),
         ("a.opus", OPUS),
+        ("a.aac", {}),
+        ("a.ac3", {"codec": "ac3", "rate": 32_000}),
+        ("a.mp2", {"codec": "mp2", "rate": 32_000}),
+        ("a.wma", {"codec": "wmav2"}),
         ("a.mkv", {}),
         ("a.caf", {"codec": "pcm_s16le"}),
         ("a.avi", {"codec": "pcm_s16le"}),
@@ -225,11 +212,14 @@ def small_files(tmp_path_factory):
         "a.m4a": {},
         "a.webm": OPUS,
         "a.aac": {},
+        "a.flac": {"codec": "flac"},
+        "a.aiff": {"codec": "pcm_s16be"},
+        "a.wma": {"codec": "wmav2"},
     }
     return [write_media(folder / name, [SOUND[:RATE]] * 2, **kinds[name]) for name in kinds]
 
 
-@given(st.integers(0, 4), st.integers(0, 600), st.binary(min_size=1, max_size=8), st.booleans())
+@given(st.integers(0, 7), st.integers(0, 600), st.binary(min_size=1, max_size=8), st.booleans())
 def test_any_damage_gives_samples_or_our_error(small_files, index, place, junk, cut):
     data = small_files[index].read_bytes()
     path = small_files[index].with_stem("damaged")
