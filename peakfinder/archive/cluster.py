@@ -117,7 +117,10 @@ def _task() -> Callable[[str, bytes], tuple[str, str | None, Outcome | None]]:
         version = import_module("peakfinder").__version__ if util.find_spec("peakfinder") else None
         if version != wanted:
             return get_worker().address, version, None
-        function, argument = pickle.loads(job)
+        try:
+            function, argument = pickle.loads(job)
+        except (ImportError, AttributeError):
+            return get_worker().address, f"{version} with other code", None
         return get_worker().address, version, function(argument)
 
     return run_job

@@ -6,6 +6,7 @@ manifest.csv   optional: episode, audio, transcript, and a column for each group
 """
 
 import re
+import unicodedata
 from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -215,7 +216,7 @@ def _read_labels(
     annotators, verdicts = rows.text("annotator"), rows.text("verdict")
     has_annotators = any(annotators)
     for row, recording in named.items():
-        span, annotator = Span(starts[row], ends[row]), annotators[row].casefold()
+        span, annotator = Span(starts[row], ends[row]), _annotator(annotators[row])
         accepted = _VERDICTS.get(verdicts[row].lower() or "accept")
         if accepted is None:
             problem = f"the verdict {quoted(verdicts[row])} is neither accept nor reject."
@@ -229,6 +230,11 @@ def _read_labels(
             raise rows.error(row, "the row names no annotator, though others do. Fill it in.")
         recording.accepted[annotator, span] = accepted  # replaces an earlier verdict on the span
     return "verdict" in rows
+
+
+def _annotator(cell: str) -> str:
+    """A name as it is compared. A second spelling would count as one more annotator."""
+    return " ".join(unicodedata.normalize("NFKC", cell).casefold().rstrip(".").split())
 
 
 def _named_recordings(

@@ -149,3 +149,10 @@ def test_label_times_are_checked_against_the_recording(folder):
         open_corpus("manifest", folder)
     (folder / "peaks.csv").write_text("episode,start,end\ntwo,0.017361111,0.022222222\n")
     assert truths("manifest", folder)["two"] == [(25, 32)]
+
+
+def test_spellings_of_a_name_are_one_annotator(folder):
+    rows = [f"two,{name},5,9" for name in ("Ana Li", "ana  li.", "Ａｎａ Li", "Bo")]
+    (folder / "peaks.csv").write_text("\n".join(["episode,annotator,start,end", *rows]), "utf-8")
+    (labelled,) = (each for each in labelled_recordings(folder, Notes()) if each.marks)
+    assert labelled.annotators == {"ana li", "bo"}
