@@ -1,12 +1,13 @@
 """The records of reading: a file, the cues found in it, and the words that they become."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import repeat
+from itertools import compress, islice, repeat
 from math import isnan, nan
+from operator import itemgetter
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, overload
 
 import numpy as np
 
@@ -55,10 +56,56 @@ class Cue(NamedTuple):
     continues: bool = False  # part of the same utterance as the cue before
 
 
-def cues_of(*columns: Iterable[object]) -> list[Cue]:
-    """Cues from a column for each of their first fields; far quicker than one at a time."""
-    defaults = map(repeat, Cue()[len(columns) :])
-    return list(map(tuple.__new__, repeat(Cue), zip(*columns, *defaults, strict=False)))
+class CueTable(Sequence[Cue]):
+    """Cues stored by column. With an object for each word, reading takes half as long again."""
+
+    def __init__(self, columns: Iterable[list[Any]]) -> None:
+        self.columns = list(columns)
+        self.start, self.end, self.text, self.speaker, self.line, self.continues = self.columns
+
+    def __len__(self) -> int:
+        return len(self.start)
+
+    def __iter__(self) -> Iterator[Cue]:
+        return map(tuple.__new__, repeat(Cue), zip(*self.columns, strict=True))
+
+    @overload
+    def __getitem__(self, rows: int) -> Cue: ...
+    @overload
+    def __getitem__(self, rows: slice) -> "CueTable": ...
+    def __getitem__(self, rows: int | slice) -> "Cue | CueTable":
+        fields = [column[rows] for column in self.columns]
+        return CueTable(fields) if isinstance(rows, slice) else Cue._make(fields)
+
+    def where(self, kept: Sequence[object]) -> "CueTable":
+        """The cues for which `kept` is true."""
+        return self if all(kept) else CueTable(list(compress(each, kept)) for each in self.columns)
+
+
+def cues_of(start: Iterable[object], *others: Iterable[object]) -> CueTable:
+    """Cues from a column for each of their first fields. All but the first may be endless."""
+    starts = list(start)
+    rest = [*others, *map(repeat, Cue()[len(others) + 1 :])]
+    return CueTable([starts, *(list(islice(each, len(starts))) for each in rest)])
+
+
+def cues_from_rows(rows: Sequence[tuple[object, ...]]) -> CueTable:
+    """Cues from plain tuples of their first fields."""
+    width = len(rows[0]) if rows else 1
+    return cues_of(*(map(itemgetter(place), rows) for place in range(width)))
+
+
+def cue_table(*parts: Sequence[Cue]) -> CueTable:
+    """The cues of one or more sequences, in one table."""
+    if len(parts) == 1 and isinstance(parts[0], CueTable):
+        return parts[0]
+    columns: list[list[Any]] = [[] for _ in Cue._fields]
+    for part in parts:
+        for place, column in enumerate(columns):
+            column += (
+                part.columns[place] if type(part) is CueTable else map(itemgetter(place), part)
+            )
+    return CueTable(columns)
 
 
 def event_tag(description: str) -> str:
@@ -70,7 +117,7 @@ def event_tag(description: str) -> str:
 class ParsedTranscript:
     """All that a reader found, in the file's order."""
 
-    cues: list[Cue]
+    cues: Sequence[Cue]
     language: str | None = None  # as the file spells it
     unitless: bool = False  # the times are bare whole numbers, so they may be milliseconds
     timecode: bool = False  # the times are clocks, so they may count from 01:00:00 or midnight

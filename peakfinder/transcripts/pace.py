@@ -5,6 +5,7 @@ The arrays have a row per cue, in the file's order; NaN is a time that the file 
 spread as one, so a repair joins cues by removing those times.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from math import inf, isnan, nan
 
@@ -39,7 +40,7 @@ class CueTimes:
     end: np.ndarray
     size: np.ndarray
     speaker: np.ndarray
-    cues: list[Cue]
+    cues: Sequence[Cue]
     path: PathLike
 
     def place(self, rows: np.ndarray) -> str:

@@ -16,7 +16,14 @@ from peakfinder.errors import mistake, quoted
 from peakfinder.io.files import PathLike
 from peakfinder.io.notes import Notes
 from peakfinder.transcripts import pace
-from peakfinder.transcripts.cues import Cue, CuedWords, ParsedTranscript, SoundMark, Untimed
+from peakfinder.transcripts.cues import (
+    Cue,
+    CuedWords,
+    ParsedTranscript,
+    SoundMark,
+    Untimed,
+    cue_table,
+)
 from peakfinder.transcripts.descriptions import sound_kinds
 from peakfinder.transcripts.marked_sounds import LONGEST_OPEN_SOUND, merged, sound_at
 from peakfinder.transcripts.origin import move_to_recording
@@ -50,7 +57,7 @@ def place_words(
     notes: Notes,
 ) -> Words | Untimed:
     """Spread each cue's words evenly over it, and untimed ones between their neighbours."""
-    starts, ends, texts, labels, _, continues = zip(*(found.cues or [Cue()]), strict=True)
+    starts, ends, texts, labels, _, continues = cue_table(found.cues or [Cue()]).columns
     names = _usual_spellings(labels)
     speakers = list(map(names.__getitem__, labels))
     by_word = _one_word_each(texts)

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from enum import IntEnum
 from math import isnan
 from typing import NamedTuple
@@ -17,7 +17,7 @@ from peakfinder.transcripts.brackets import (
     SOUND,
     without_descriptions,
 )
-from peakfinder.transcripts.cues import Cue, SoundMark
+from peakfinder.transcripts.cues import Cue, CueTable, SoundMark, cue_table
 from peakfinder.transcripts.unspaced import WORDS_PER_PIECE, phrase_pieces
 
 ENTITY = r"&#?\w{1,30};"
@@ -54,7 +54,7 @@ def visible(text: str) -> str:
     return unicodedata.normalize("NFC", re.sub(_INVISIBLE, "", uncoloured))
 
 
-def unescaped(cues: list[Cue]) -> list[Cue]:
+def unescaped(cues: Sequence[Cue]) -> list[Cue]:
     """Cues without HTML entities. html.unescape alone would turn "R&not" into a symbol too."""
     from html import unescape
 
@@ -119,19 +119,22 @@ def _kind(token: str) -> _Kind:
     return _Kind.CUE_START if token == CUE_START else _Kind.PUNCTUATION
 
 
-def glued(pieces: Iterable[Cue]) -> list[Cue]:
+def glued(pieces: Sequence[Cue]) -> CueTable:
     """Whole words from timed pieces of text in which only a space starts a new word."""
-    cues: list[Cue] = []
-    for piece in pieces:
-        right = piece.text[:1].strip()
-        if right and cues and piece.continues and _joins((last := cues[-1]).text[-1:], right):
-            # Punctuation takes no time.
-            spoken = any(map(str.isalnum, piece.text))
-            end = piece.end if spoken or isnan(last.end) else last.end
-            cues[-1] = last._replace(end=end, text=last.text + piece.text)
+    table = cue_table(pieces)[:]
+    end, text = table.end, table.text
+    is_word = [True] * len(table)
+    word = 0  # the row of the piece that the others join
+    for row in range(1, len(table)):
+        right = text[row][:1].strip()
+        if right and table.continues[row] and _joins(text[word][-1:], right):
+            if any(map(str.isalnum, text[row])) or isnan(end[word]):  # punctuation takes no time
+                end[word] = end[row]
+            text[word] += text[row]
+            is_word[row] = False
         else:
-            cues.append(piece)
-    return cues
+            word = row
+    return table.where(is_word)
 
 
 def _joins(left: str, right: str) -> bool:

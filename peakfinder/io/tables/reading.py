@@ -20,6 +20,7 @@ from peakfinder.io.text import decode, read_bytes
 from peakfinder.io.times import UNITS
 
 Aliases = Mapping[str, Sequence[str]]
+Cells = tuple[str, ...]  # a row; the garbage collector skips tuples of strings, unlike lists
 Layouts = Sequence[Sequence[str]] | Callable[[list[list[str]]], Sequence[str] | None]
 
 TABLE_SUFFIXES = (".csv", ".tsv", *WORKBOOK_SUFFIXES)
@@ -138,7 +139,7 @@ def shaped_rows(text: str, path: PathLike, shape: Shape) -> Rows:
 
 
 def _by_column(
-    body: list[list[str]], lines: list[int], shape: Shape, path: PathLike
+    body: list[Cells], lines: list[int], shape: Shape, path: PathLike
 ) -> Iterator[Iterator[str]]:
     """The cells of each column. Short rows are filled up; long ones are a mistake."""
     width = len(shape.names)
@@ -149,7 +150,7 @@ def _by_column(
                 f"Put quotes around a cell that holds {shape.separator!r}."
             )
             raise mistake(path, lines[row], problem)
-        body[row] += [""] * (width - len(body[row]))
+        body[row] += ("",) * (width - len(body[row]))
     return (map(itemgetter(column), body) for column in range(width))
 
 
@@ -213,18 +214,18 @@ def _records(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
 
 def _split(
     text: str, separator: str, path: PathLike | None, width: int
-) -> tuple[list[int], list[list[str]]]:
+) -> tuple[list[int], list[Cells]]:
     """The line on which each row starts, and its cells. Bad quoting is an error, given a `path`."""
     if separator not in " \t" and '"' in text:
         return _split_quoted(text, separator, path)
     lines = text.removesuffix("\n").split("\n")
     if separator == " ":
-        rows = [line.split(None, width - 1) for line in lines]
+        rows = [tuple(line.split(None, width - 1)) for line in lines]
     elif '"' not in text:
-        rows = list(map(str.split, lines, repeat(separator)))
+        rows = list(map(tuple, map(str.split, lines, repeat(separator))))
     elif len({line.count("\t") for line in lines if line.strip()}) == 1:
         # Each line is a whole row. Programs write these unquoted, so a quote may be speech.
-        rows = [list(map(_unquoted, line.split("\t"))) for line in lines]
+        rows = [tuple(map(_unquoted, line.split("\t"))) for line in lines]
     else:
         return _split_quoted(text, separator, path)
     return list(range(1, len(rows) + 1)), rows
@@ -232,7 +233,7 @@ def _split(
 
 def _split_quoted(
     text: str, separator: str, path: PathLike | None
-) -> tuple[list[int], list[list[str]]]:
+) -> tuple[list[int], list[Cells]]:
     """`_split` for text with quoted cells.
 
     The csv module refuses a cell over 128 kB, unless its limit is raised for the whole process.
@@ -246,9 +247,9 @@ def _split_quoted(
     pieces[2::3] = "\0" * (len(pieces) // 3)
     outside = "".join(pieces)
     rows = [
-        [next(quoted_cells) if cell == "\0" else cell for cell in line.split(separator)]
+        tuple([next(quoted_cells) if cell == "\0" else cell for cell in line.split(separator)])
         if "\0" in line
-        else line.split(separator)
+        else tuple(line.split(separator))
         for line in outside[1:].split("\n")
     ]
     lines = list(range(1, len(rows) + 1))

@@ -2,12 +2,20 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from itertools import accumulate, groupby, islice, pairwise, repeat
 from math import nan
 from operator import itemgetter
 
 from peakfinder.io.times import parse_times
-from peakfinder.transcripts.cues import Cue, ParsedTranscript, TranscriptFile, cues_of
+from peakfinder.transcripts.cues import (
+    Cue,
+    ParsedTranscript,
+    TranscriptFile,
+    cue_table,
+    cues_from_rows,
+    cues_of,
+)
 from peakfinder.transcripts.formats.speaker_labels import is_name, name_speakers, split_cue
 from peakfinder.transcripts.tokens import glued, unescaped
 
@@ -59,7 +67,7 @@ def read(source: TranscriptFile) -> ParsedTranscript:
     return ParsedTranscript(cues, language and language[1], unitless=unitless, timecode=True)
 
 
-def _cues(source: TranscriptFile) -> list[Cue]:
+def _cues(source: TranscriptFile) -> Sequence[Cue]:
     text = "\n" + source.text
     if ".-" in text[:2000]:  # how Teams once wrote a time before the recording's start
         text = re.sub(r"\b0:0:-?\d+\.-\d+", "0:0:0.0", text)
@@ -149,7 +157,7 @@ def _drop_identifier(body: list[str], webvtt: bool, numbered: bool) -> None:
         del body[last:]
 
 
-def _without_highlights(cues: list[Cue]) -> list[Cue]:
+def _without_highlights(cues: Sequence[Cue]) -> Sequence[Cue]:
     """Merge the cues of Whisper's --highlight_words, one a word, into lines with inline times."""
     # All cues are searched as one string, in which "\2" stands on both sides of a highlight.
     marked = re.sub(_HIGHLIGHT, "\2", "\0".join([cue.text for cue in cues]))
@@ -177,8 +185,8 @@ def _without_highlights(cues: list[Cue]) -> list[Cue]:
     return merged
 
 
-def _without_markup(cues: list[Cue]) -> list[Cue]:
-    start, end, texts, speakers, lines, _ = zip(*cues, strict=True)
+def _without_markup(cues: Sequence[Cue]) -> Sequence[Cue]:
+    start, end, texts, speakers, lines, _ = cue_table(cues).columns
     text = re.sub(_TAG, "", "\0".join(texts).replace(_STAMP, ""))
     text = re.sub(r"<rt>[^<\0]*+(?:</rt>)?", "", re.sub(r"\{\\[^{}\0]{0,99}+\}", "", text))
     text = re.sub(r"(?i)<br ?/?>", "\n", text.replace("\\N", "\n"))
@@ -186,7 +194,7 @@ def _without_markup(cues: list[Cue]) -> list[Cue]:
     return cues_of(start, end, map(str.strip, text.split("\0")), speakers, lines)
 
 
-def _split_voices(cue: Cue) -> list[Cue]:
+def _split_voices(cue: Cue) -> Sequence[Cue]:
     """A cue's parts by their <v Name> tags. They share its time."""
     if "<v" not in cue.text:
         return [cue]
@@ -195,13 +203,13 @@ def _split_voices(cue: Cue) -> list[Cue]:
     return split_cue(cue, [(name or "", text) for name, text in pairs if text.strip()])
 
 
-def _without_rolled_lines(cues: list[Cue], automatic: bool) -> list[Cue]:
+def _without_rolled_lines(cues: Sequence[Cue], automatic: bool) -> Sequence[Cue]:
     """Where captions roll up, keep only the lines that are new in each cue."""
     if not any("\n" in cue.text for cue in cues):
         return cues
     bare = ("".join(cue.text.split(_STAMP)[::2]) for cue in cues)
     shown = [list(map(str.strip, text.split("\n"))) for text in bare]
-    trimmed, rolls = cues[:1], 0
+    trimmed, rolls = [cues[0]], 0
     for (before, above), (cue, lines) in pairwise(zip(cues, shown, strict=True)):
         repeated = 0
         if lines[0] and lines[0] in above and _STAMP not in cue.text.partition("\n")[0]:
@@ -219,7 +227,7 @@ def _without_rolled_lines(cues: list[Cue], automatic: bool) -> list[Cue]:
     return trimmed if rolls >= enough else cues
 
 
-def _speakers_from_first_lines(cues: list[Cue]) -> list[Cue]:
+def _speakers_from_first_lines(cues: Sequence[Cue]) -> Sequence[Cue]:
     """Take the speakers from the cues' first lines, where Teams' Word files put them."""
     parts = [cue.text.partition("\n") for cue in cues]
     heads = Counter(head for head, _, rest in parts if rest)
@@ -235,7 +243,7 @@ def _speakers_from_first_lines(cues: list[Cue]) -> list[Cue]:
     ]
 
 
-def _split_at_stamps(cues: list[Cue]) -> list[Cue]:
+def _split_at_stamps(cues: Sequence[Cue]) -> Sequence[Cue]:
     """The words at the times inside their cues. Each lasts until the next, or until a pause."""
     split = [cue.text.split(_STAMP) for cue in cues]
     stamps = parse_times([stamp for fields in split for stamp in fields[1::2]])
@@ -250,4 +258,4 @@ def _split_at_stamps(cues: list[Cue]) -> list[Cue]:
                     last = last if 0 < last - first <= _LONGEST_WORD_S * len(piece.split()) else nan
                 pieces.append((first, last, piece, speaker, line, continues))
                 continues = True
-    return cues_of(*zip(*pieces, strict=True)) if pieces else []
+    return cues_from_rows(pieces)

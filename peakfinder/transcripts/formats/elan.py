@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from itertools import accumulate, repeat, takewhile
@@ -14,7 +15,12 @@ import numpy as np
 
 from peakfinder.errors import quoted
 from peakfinder.io.text import normalised
-from peakfinder.transcripts.cues import Cue, ParsedTranscript, TranscriptFile, cues_of
+from peakfinder.transcripts.cues import (
+    Cue,
+    ParsedTranscript,
+    TranscriptFile,
+    cues_of,
+)
 from peakfinder.transcripts.formats.safe_xml import parse_xml
 from peakfinder.transcripts.formats.tiers import Role, Tier, speech_cues
 
@@ -167,7 +173,9 @@ def _name_match(descriptor: Attributes, recording: Path) -> int:
     return max(scores)
 
 
-def _cues(annotations: list[Attributes], document: _Document, source: TranscriptFile) -> list[Cue]:
+def _cues(
+    annotations: list[Attributes], document: _Document, source: TranscriptFile
+) -> Sequence[Cue]:
     """A tier's annotations. Those without times share the span of their aligned ancestor."""
     texts = list(map(dict.get, annotations, repeat("text"), repeat("")))
     if annotations and "ANNOTATION_REF" in annotations[0]:
@@ -188,7 +196,8 @@ def _by_ancestor(
     """The aligned annotations that these depend on, and the text under each, in order."""
     groups: dict[str | None, list[tuple[list[int], str]]] = defaultdict(list)
     for each in annotations:
-        ancestor, places = each, []
+        ancestor = each
+        places: list[int] = []
         while "ANNOTATION_REF" in ancestor and len(places) < _MAX_TIER_DEPTH:
             places.append(document.place.get(ancestor.get("ANNOTATION_ID"), 0))
             ancestor = document.by_id.get(ancestor["ANNOTATION_REF"], ancestor)
@@ -214,19 +223,20 @@ def _merge_word_tiers(tiers: list[Tier], document: _Document) -> list[Tier]:
         if parent and annotations and "TIME_SLOT_REF1" in annotations[0]:
             cues = _with_word_times(parent.cues, tier.cues)
             if len(cues) > len(parent.cues):
-                merged[parent] = replace(parent, load=cues.copy)
+                merged[parent] = replace(parent, load=partial(list, cues))
                 del merged[tier]
     return list(merged.values())
 
 
-def _with_word_times(utterances: list[Cue], words: list[Cue]) -> list[Cue]:
+def _with_word_times(utterances: Sequence[Cue], words: Sequence[Cue]) -> Sequence[Cue]:
     """Each utterance by the word, if the timed words inside it spell it."""
 
     def letters(text: str) -> str:
         return re.sub(r"\W+", "", text.casefold())
 
     # A word whose start is not aligned goes with the one before.
-    known = accumulate((word.start for word in words), lambda a, b: a if isnan(b) else b)
+    given = [word.start for word in words]
+    known = list(accumulate(given, lambda before, own: before if isnan(own) else own))
     ordered = sorted(zip(known, words, strict=True), key=lambda pair: pair[0])
     starts = [start for start, _ in ordered]
     cues = []

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from collections.abc import Sequence
 from peakfinder.core import Seconds
 from peakfinder.core.sentences import ends_sentence
 from peakfinder.io.times import parse_time

@@ -1,10 +1,17 @@
 """NIST's CTM (a word a line) and STM (a segment a line), as the scoring toolkit SCTK reads them."""
 
 import re
+from collections.abc import Sequence
 from math import nan
 
 from peakfinder.errors import quoted
-from peakfinder.transcripts.cues import Cue, ParsedTranscript, TranscriptFile, event_tag
+from peakfinder.transcripts.cues import (
+    Cue,
+    ParsedTranscript,
+    TranscriptFile,
+    cues_from_rows,
+    event_tag,
+)
 
 _TIME = r"-?(?:\d{1,12}(?:[.,]\d*+)?|\.\d++)(?:[eE][-+]?\d\d?)?|\*"
 _CTM = re.compile(
@@ -74,7 +81,7 @@ def _said(text: str) -> str:
     return "" if text.strip().lower() == "ignore_time_segment_in_scoring" else text
 
 
-def _segments(rows: list[tuple[int, tuple[str, ...]]]) -> list[Cue]:
+def _segments(rows: list[tuple[int, tuple[str, ...]]]) -> Sequence[Cue]:
     # A segment's id may close its text, as in (talk-1.0-3.0-F0).
     return [
         Cue(_seconds(start), _seconds(end), _said(text.partition(f" ({name}-")[0]), speaker, line)
@@ -82,9 +89,9 @@ def _segments(rows: list[tuple[int, tuple[str, ...]]]) -> list[Cue]:
     ]
 
 
-def _words(rows: list[tuple[int, tuple[str, ...]]]) -> list[Cue]:
+def _words(rows: list[tuple[int, tuple[str, ...]]]) -> Sequence[Cue]:
     several = len({fields[1] for _, fields in rows}) > 1
-    cues = []
+    words = []
     alternative = False  # only the first of several readings counts
     for line, (_, channel, start, length, word, rest) in rows:
         if word.startswith("<ALT"):
@@ -95,5 +102,5 @@ def _words(rows: list[tuple[int, tuple[str, ...]]]) -> list[Cue]:
             named = len(extra) > 2 and extra[2].lower() not in ("na", "null", "unknown")
             speaker = extra[2] if named else channel * several
             begin = _seconds(start)
-            cues.append(Cue(begin, begin + _seconds(length), _said(word), speaker, line))
-    return cues
+            words.append((begin, begin + _seconds(length), _said(word), speaker, line))
+    return cues_from_rows(words)

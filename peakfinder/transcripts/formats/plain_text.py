@@ -112,7 +112,7 @@ def _cues(lines: list[Line], source: TranscriptFile) -> list[Cue]:
         if len(numeric) > len(lines) / 2:
             raise source.unexpected(numeric[0].number, _EXPECTED, numeric[0].text)
         cues = _untimed_cues(lines)
-    cues = name_speakers(cues)
+    cues = list(name_speakers(cues))
     # A few times in parentheses are references, as in "John (3:16)".
     if (
         style
@@ -193,10 +193,10 @@ def _spans(lines: list[tuple[int, str]], first: int, source: TranscriptFile) -> 
         (row for row in range(first) if re.search(r"^\d|\t|\d[.,]\d{3}", lines[row][1])), first
     )
     source.skip_heading([text for _, text in lines[:first]])
-    numbers, texts = zip(*lines[first:], strict=True)
-    matches = list(map(re.compile(_SPAN).match, texts))
+    numbers, texts = [number for number, _ in lines[first:]], [text for _, text in lines[first:]]
+    matches = map(re.compile(_SPAN).match, texts)
     fields = [match.groups() if match else ("", "", "") for match in matches]
-    starts, ends, said = zip(*fields, strict=True)
+    starts, ends, said = ([each[place] for each in fields] for place in range(3))
     start, end = parse_times(starts), parse_times(ends)
     if None in start or None in end:
         row = next(row for row, times in enumerate(zip(start, end, strict=True)) if None in times)

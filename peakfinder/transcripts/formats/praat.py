@@ -6,12 +6,19 @@ stated count), names no line and is not safe in threads, so the tests use it onl
 
 import re
 import struct
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import partial
 from itertools import repeat
+from operator import itemgetter
 
 from peakfinder.errors import quoted
-from peakfinder.transcripts.cues import Cue, ParsedTranscript, TranscriptFile, cues_of
+from peakfinder.transcripts.cues import (
+    Cue,
+    ParsedTranscript,
+    TranscriptFile,
+    cues_from_rows,
+    cues_of,
+)
 from peakfinder.transcripts.formats.tiers import Tier, speech_cues
 
 _NUMBER = r"(-?\d{1,20}+(?:[.,]\d{0,400}+)?+(?:[eE][-+]?\d{1,3})?+|-?\.\d{1,400}+)"
@@ -57,16 +64,14 @@ def read(source: TranscriptFile) -> ParsedTranscript:
     return ParsedTranscript(speech_cues(tiers, source), tiered=True)
 
 
-def _cues(rows: list[tuple[str, ...]], lines: Iterable[int]) -> list[Cue]:
+def _cues(rows: list[tuple[str, ...]], lines: Iterable[int]) -> Sequence[Cue]:
     """Cues from the start, end and label of intervals, as they are written."""
-    if not rows:
-        return []
-    *times, labels = zip(*rows, strict=True)
-    start, end = (map(float, " ".join(each).replace(",", ".").split()) for each in times)
+    starts, ends, labels = (map(itemgetter(place), rows) for place in range(3))
+    start, end = (map(float, " ".join(each).replace(",", ".").split()) for each in (starts, ends))
     return cues_of(start, end, "\0".join(labels).replace('""', '"').split("\0"), repeat(""), lines)
 
 
-def _intervals(source: TranscriptFile, head: re.Match[str], stop: int) -> list[Cue]:
+def _intervals(source: TranscriptFile, head: re.Match[str], stop: int) -> Sequence[Cue]:
     text, at = source.text, head.end()
     line = text.count("\n", 0, at) + 1
     rows, lines = [], []
@@ -139,10 +144,6 @@ def _binary_tiers(data: bytes, source: TranscriptFile) -> list[Tier]:
             label, at = string(at + entry.size, fields[-1])
             rows.append((fields[0], fields[1], label))
         if kind == "IntervalTier" and rows:
-            tiers.append(Tier(name, partial(_cues_from_rows, rows)))
+            tiers.append(Tier(name, partial(cues_from_rows, rows)))
     struct.unpack_from("0x", data, at)  # fails if the last label was cut
     return tiers
-
-
-def _cues_from_rows(rows: list[tuple[float, float, str]]) -> list[Cue]:
-    return cues_of(*zip(*rows, strict=True))

@@ -2,12 +2,13 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import groupby
 from math import nan
 from operator import itemgetter
 
-from peakfinder.transcripts.cues import Cue
+from peakfinder.transcripts.cues import Cue, cue_table
 from peakfinder.transcripts.descriptions import is_sound, reads_as_speech
 
 _LABEL = re.compile(
@@ -63,15 +64,16 @@ def is_name(label: str) -> bool:
     return not sentence and all(not p.islower() or re.fullmatch(_PARTICLES, p) for p in parts)
 
 
-def name_speakers(cues: list[Cue]) -> list[Cue]:
+def name_speakers(cues: Sequence[Cue]) -> Sequence[Cue]:
     """Take labels such as "Ana:" out of the text. A name holds until the speaker changes.
 
     A cue that has several speakers is split, and its parts share its time.
     """
     cues = _with_slashes(cues)
-    if any(cue.speaker for cue in cues):
+    speakers = cue_table(cues).speaker
+    if any(speakers):
         cues = _without_repeated_labels(cues)
-    if not all(cue.speaker for cue in cues):
+    if not all(speakers):
         cues = _with_label_speakers(_with_colons(cues))
     return _split_interjections(cues)
 
@@ -91,7 +93,7 @@ def split_cue(cue: Cue, parts: list[tuple[str, str]], speaker_before: str = "") 
     ]
 
 
-def _without_repeated_labels(cues: list[Cue]) -> list[Cue]:
+def _without_repeated_labels(cues: Sequence[Cue]) -> Sequence[Cue]:
     """Cues that have a speaker already, without the labels in their text.
 
     A label counts if it is one of the file's speakers, or if most turns open with a label. It
@@ -135,9 +137,9 @@ def _merge_lines(lines: list[tuple[str, str]]) -> list[tuple[str, str]]:
     return [(speaker, "\n".join(text for _, text in run)) for speaker, run in runs]
 
 
-def _with_slashes(cues: list[Cue]) -> list[Cue]:
+def _with_slashes(cues: Sequence[Cue]) -> Sequence[Cue]:
     """Rewrite the interjections "(Ben: mhm)" and "[Ben: mhm]" as "//Ben: mhm//"."""
-    text = "\n".join([cue.text for cue in cues])
+    text = "\n".join(cue_table(cues).text)
     if not (found := _BRACKETED.findall(text)):
         return cues
     speakers = {cue.speaker for cue in cues} | set(map(_label_of, _labels(text)))
@@ -153,9 +155,10 @@ def _with_slashes(cues: list[Cue]) -> list[Cue]:
     return [cue._replace(text=_BRACKETED.sub(rewritten, cue.text)) for cue in cues]
 
 
-def _split_interjections(cues: list[Cue]) -> list[Cue]:
+def _split_interjections(cues: Sequence[Cue]) -> Sequence[Cue]:
     """Give its own cue to "//Ben: mhm//" inside another's turn, as noScribe and f4 write it."""
-    if not any("//" in cue.text or "//" in cue.speaker for cue in cues):
+    table = cue_table(cues)
+    if "//" not in " ".join(table.text + table.speaker):
         return cues
     split: list[Cue] = []
     inner = ""  # who is interjecting
@@ -172,15 +175,17 @@ def _split_interjections(cues: list[Cue]) -> list[Cue]:
     return split
 
 
-def _with_label_speakers(cues: list[Cue]) -> list[Cue]:
+def _with_label_speakers(cues: Sequence[Cue]) -> Sequence[Cue]:
     """Give the cues that have no speaker the one that the labels name."""
+    table = cue_table(cues)
     lines = {
-        row: _labels(cue.text)
-        for row, cue in enumerate(cues)
-        if not cue.speaker and _MAY_HAVE_LABEL.search(cue.text)
+        row: _labels(text)
+        for row, (speaker, text) in enumerate(zip(table.speaker, table.text, strict=True))
+        if not speaker and _MAY_HAVE_LABEL.search(text)
     }
     if not lines:
         return cues
+    cues = list(cues)
     names = _speaker_labels(lines, cues)
     # A known name may also take over in the middle of a line, after punctuation.
     inside = re.compile(rf"(?<=[^\w\s,]) (?=(?:{'|'.join(map(re.escape, names))}): )")
@@ -218,7 +223,7 @@ def _label_of(match: re.Match[str]) -> str:
     return match[match.lastgroup].strip() if match.lastgroup not in (None, "change") else ""
 
 
-def _with_colons(cues: list[Cue]) -> list[Cue]:
+def _with_colons(cues: Sequence[Cue]) -> Sequence[Cue]:
     """Rewrite loose labels as "Ana:". They may be speech, so a few names must open most cues."""
 
     def label(cue: Cue) -> tuple[str, str]:
@@ -238,7 +243,7 @@ def _with_colons(cues: list[Cue]) -> list[Cue]:
     ]
 
 
-def _speaker_labels(lines: dict[int, list[re.Match[str]]], cues: list[Cue]) -> set[str]:
+def _speaker_labels(lines: dict[int, list[re.Match[str]]], cues: Sequence[Cue]) -> set[str]:
     """The labels before a colon that are speakers, judged over the whole file."""
     counts: Counter[str] = Counter()
     leading: Counter[str] = Counter()  # labels on a cue's first line

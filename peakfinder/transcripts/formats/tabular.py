@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import groupby, pairwise, repeat, zip_longest
@@ -194,7 +195,7 @@ def read(source: TranscriptFile) -> ParsedTranscript:
         return replace(found, cues=cues if by_word else name_speakers(cues))
     from peakfinder.transcripts.formats.tiers import Tier, speech_cues
 
-    def tier(column: str, own: list[int]) -> list[Cue]:
+    def tier(column: str, own: list[int]) -> Sequence[Cue]:
         texts, lines = (map(each.__getitem__, own) for each in (rows.text(column), rows.lines))
         return cues_of(start[own].tolist(), end[own].tolist(), texts, repeat(""), lines)
 

@@ -1,10 +1,17 @@
 """TalkBank's CHAT, with times from its bullets, or by the word from its %wor tier."""
 
 import re
+from collections.abc import Sequence
 from itertools import accumulate, chain, repeat
 from math import isnan, nan
 
-from peakfinder.transcripts.cues import Cue, ParsedTranscript, TranscriptFile, cues_of, event_tag
+from peakfinder.transcripts.cues import (
+    Cue,
+    ParsedTranscript,
+    TranscriptFile,
+    cues_from_rows,
+    event_tag,
+)
 
 _BULLET = re.compile(r'[\x15•·](?:%\w+:"[^"\n]*+"_)?(\d{1,15})_(\d{1,15})-?[\x15•·]')
 _WORD = re.compile(r"(?<!\S)(?:[^\w\s\x15]|_)*+[^\W_][^\s\x15]*+")
@@ -25,8 +32,9 @@ _MARKS = re.compile(r"&(?<!\w&)[-+~]?|↫[^↫\s]*+↫|[⌈-⌋]\d?|[<>():^ˈˌ�
 
 def read(source: TranscriptFile) -> ParsedTranscript:
     """What was said, with fillers and retraced words, under each speaker's code."""
-    utterances: list[list[Cue]] = []
-    inserted: list[list[Cue]] = []  # for each utterance, the sounds and interjections in it
+    utterances: list[Sequence[Cue]] = []
+    inserted: list[Sequence[Cue]] = []  # for each utterance, the sounds and interjections in it
+    timed_words: dict[int, list[tuple]] = {}  # by the utterance's row, where %wor has them
     language = None
     for line, record in _records(source.text):
         head, colon, content = record.partition(":")
@@ -36,7 +44,7 @@ def read(source: TranscriptFile) -> ParsedTranscript:
             utterances.append(_timed(content, head[1:].strip(), line))
             inserted.append(_insertions(content, utterances[-1]))
         elif head in ("%wor", "%xwor") and utterances:
-            utterances[-1] = _word_times(utterances[-1], content) or utterances[-1]
+            timed_words[len(utterances) - 1] = _word_times(utterances[-1], content)
         elif head in ("%snd", "%mov") and utterances and len(utterances[-1]) == 1:
             if span := re.search(r'"[ _](\d{1,15})[ _](\d{1,15})', content):  # the older link
                 start, end = int(span[1]) / 1000, int(span[2]) / 1000
@@ -44,8 +52,9 @@ def read(source: TranscriptFile) -> ParsedTranscript:
         elif record[0] not in "@%":
             expected = "a line that starts with @, % or a speaker such as *CHI:"
             raise source.unexpected(line, expected, record)
-    pairs = zip(utterances, inserted, strict=True)
-    return ParsedTranscript([cue for own, others in pairs for cue in own + others], language)
+    spoken = (timed_words.get(row) or cues for row, cues in enumerate(utterances))
+    rows = [cue for own, others in zip(spoken, inserted, strict=True) for cue in (*own, *others)]
+    return ParsedTranscript(cues_from_rows(rows), language)
 
 
 def _records(text: str) -> list[tuple[int, str]]:
@@ -65,7 +74,7 @@ def _said(content: str) -> str:
     return _MARKS.sub("", content)
 
 
-def _timed(content: str, speaker: str, line: int) -> list[Cue]:
+def _timed(content: str, speaker: str, line: int) -> Sequence[Cue]:
     """A bullet times the text before it."""
     *fields, rest = _BULLET.split(content)
     cues = [
@@ -79,7 +88,7 @@ def _timed(content: str, speaker: str, line: int) -> list[Cue]:
     return cues
 
 
-def _insertions(content: str, utterance: list[Cue]) -> list[Cue]:
+def _insertions(content: str, utterance: Sequence[Cue]) -> Sequence[Cue]:
     """Sounds, and words that another speaker puts in, each timed by its place among the words."""
     if "&" not in content and "=!" not in content:
         return []
@@ -96,7 +105,7 @@ def _insertions(content: str, utterance: list[Cue]) -> list[Cue]:
     return cues
 
 
-def _word_times(utterance: list[Cue], content: str) -> list[Cue]:
+def _word_times(utterance: Sequence[Cue], content: str) -> list[tuple]:
     """The utterance's words at the %wor tier's times; none if it has no times for them."""
     said = _WORD.findall(" ".join([cue.text for cue in utterance]))
     timed = _TIMED_WORD.findall(_said(content.replace("•", "\x15")))
@@ -118,4 +127,4 @@ def _word_times(utterance: list[Cue], content: str) -> list[Cue]:
     if isnan(end[-1]):
         end[-1] = next((cue.end for cue in reversed(utterance) if not isnan(cue.end)), nan)
     continues = chain([False], repeat(True))
-    return cues_of(start, end, said, repeat(first.speaker), repeat(first.line), continues)
+    return list(zip(start, end, said, repeat(first.speaker), repeat(first.line), continues))

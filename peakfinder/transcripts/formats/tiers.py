@@ -12,7 +12,7 @@ import numpy as np
 
 from peakfinder.core.limits import MAX_TIERS
 from peakfinder.errors import quoted
-from peakfinder.transcripts.cues import Cue, TranscriptFile, cues_of
+from peakfinder.transcripts.cues import Cue, CueTable, TranscriptFile, cue_table, cues_of
 from peakfinder.transcripts.formats.speaker_labels import is_name, name_speakers
 
 
@@ -47,32 +47,33 @@ class Tier:
     """A named row of labelled intervals. They are only read if they may be speech."""
 
     name: str
-    load: Callable[[], list[Cue]]
+    load: Callable[[], Sequence[Cue]]
     participant: str = ""
     is_annotation: bool = False  # the file itself says that this is not the speech
 
     @cached_property
-    def cues(self) -> list[Cue]:
-        cues = [cue for cue in self.load() if cue.text.strip()]
-        labels = Counter([cue.text for cue in cues])
+    def cues(self) -> CueTable:
+        cues = cue_table(self.load())
+        cues = cues.where(list(map(str.strip, cues.text)))
+        labels = Counter(cues.text)
         pauses = {label for label in labels if label.lower() in _PAUSES}
         if sum(labels[label] for label in pauses) > max(1, len(cues) / 10):
-            return [cue for cue in cues if cue.text not in pauses]
+            return cues.where([text not in pauses for text in cues.text])
         return cues
 
     @cached_property
-    def sample(self) -> list[Cue]:
+    def sample(self) -> Sequence[Cue]:
         """Enough of the cues to tell what kind they are."""
         return self.cues[:: len(self.cues) // 500 + 1]
 
     @cached_property
     def word_count(self) -> int:
         """About how many words the tier has."""
-        return len(" ".join([cue.text for cue in self.cues]).split())
+        return len(" ".join(self.cues.text).split())
 
     @cached_property
     def tokens(self) -> Counter[str]:
-        return Counter(re.findall(r"\w+", " ".join([cue.text for cue in self.cues]).lower()))
+        return Counter(re.findall(r"\w+", " ".join(self.cues.text).lower()))
 
     @cached_property
     def by_word(self) -> bool:
@@ -117,7 +118,7 @@ class Tier:
     @cached_property
     def _labelled_seconds(self) -> tuple[np.ndarray, np.ndarray]:
         """The intervals' edges in order, and the labelled time that lies before each."""
-        spans = np.array(list(zip(*self.cues, strict=True))[:2]).T
+        spans = np.array([self.cues.start, self.cues.end]).T
         spans = np.clip(spans[~np.isnan(spans).any(axis=1)], -1e9, 1e9)
         edges = np.append(-1e9, np.maximum.accumulate(spans[spans[:, 0].argsort()].ravel()))
         return edges, np.append(0, (np.diff(edges) * (np.arange(len(edges) - 1) % 2)).cumsum())
@@ -129,7 +130,7 @@ class Tier:
         return float((covered[1::2] - covered[::2]).sum() / max(seconds[-1], 1e-9))
 
 
-def speech_cues(tiers: list[Tier], source: TranscriptFile) -> list[Cue]:
+def speech_cues(tiers: list[Tier], source: TranscriptFile) -> Sequence[Cue]:
     """The cues of the tiers that the user named, or else of those that hold the speech."""
     if len(tiers) > MAX_TIERS:
         raise source.error(None, f"has {len(tiers)} tiers, past the limit of {MAX_TIERS}.")
@@ -137,13 +138,13 @@ def speech_cues(tiers: list[Tier], source: TranscriptFile) -> list[Cue]:
         _speech_tiers(tiers, source) if source.tier is None else _requested_tiers(tiers, source)
     )
     turns = next((t for t in tiers if _is_speaker_tier(t) and t not in chosen and t.cues), None)
-    cues = []
+    parts = []
     for tier in (tier for tier in chosen if tier.cues):
-        start, end, text, _, line, continues = zip(*tier.cues, strict=True)
+        start, end, text, _, line, continues = tier.cues.columns
         speakers = repeat(tier.speaker) if tier.speaker or not turns else _labels_at(turns, end)
         own = cues_of(start, end, text, speakers, line, continues)
-        cues += own if tier.by_word else name_speakers(own)
-    return cues
+        parts.append(own if tier.by_word else name_speakers(own))
+    return cue_table(*parts)
 
 
 def _is_speaker_tier(tier: Tier) -> bool:

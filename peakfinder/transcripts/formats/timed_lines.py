@@ -6,6 +6,7 @@ from itertools import pairwise
 from math import nan
 from typing import NamedTuple
 
+from collections.abc import Sequence
 from peakfinder.io.times import clock, parse_time
 from peakfinder.transcripts.formats.speaker_labels import is_name
 

@@ -1,6 +1,6 @@
 """Amazon Transcribe."""
 
-from peakfinder.transcripts.cues import ParsedTranscript, TranscriptFile, cues_of
+from peakfinder.transcripts.cues import ParsedTranscript, TranscriptFile, cue_table, cues_of
 from peakfinder.transcripts.formats.services.records import (
     Record,
     assign_speakers,
@@ -23,7 +23,7 @@ def read(documents: list[Record], source: TranscriptFile) -> ParsedTranscript:
     results = record_at(only_document(documents), "results")
     labels = records_at(record_at(results, "speaker_labels"), "segments")
     turns = columns_of(labels, "segments", needs_text=False)
-    cues = []
+    parts = []
     for channel in records_at(record_at(results, "channel_labels"), "channels") or [results]:
         items = records_at(channel, "items")
         for item in items:
@@ -31,5 +31,5 @@ def read(documents: list[Record], source: TranscriptFile) -> ParsedTranscript:
             item["channel"] = channel.get("channel_label")
         words = attach_punctuation(columns_of(items, "items"))
         assign_speakers(words, turns)
-        cues += cues_of(*words)
-    return ParsedTranscript(cues, stated_language(results))
+        parts.append(cues_of(*words))
+    return ParsedTranscript(cue_table(*parts), stated_language(results))

@@ -1,6 +1,7 @@
 """Azure AI Speech: batch and fast transcription, and the results of its SDK."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from itertools import chain
 
 from peakfinder.transcripts.cues import Cue, ParsedTranscript, TranscriptFile
@@ -41,7 +42,7 @@ def read(documents: list[Record], source: TranscriptFile) -> ParsedTranscript:
     return ParsedTranscript(cues, stated_language(*documents[:1]))
 
 
-def _phrases(phrases: list[Record]) -> list[Cue]:
+def _phrases(phrases: list[Record]) -> Sequence[Cue]:
     best = [
         each | (best_alternative(each, "nBest") or best_alternative(each, "NBest"))
         for each in phrases

@@ -1,6 +1,7 @@
 """Google Cloud Speech-to-Text, versions 1 and 2, from its REST API or a client library."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from math import isnan, nan
 from typing import Any
 
@@ -33,7 +34,7 @@ def recognises(document: Record) -> bool:
 def read(documents: list[Record], source: TranscriptFile) -> ParsedTranscript:
     """The best alternative of each result. Without word times, it lasts from the one before."""
     results = [result for each in documents for result in _results(each)]
-    parts = []
+    parts: list[tuple[str, Sequence[Cue]]] = []
     ends: dict[str, float] = defaultdict(float)  # of each channel's last result
     for result in results:
         best = best_alternative(result)
@@ -82,8 +83,8 @@ def _seconds(duration: Any) -> float:
     return time
 
 
-def _words(records: list[Record]) -> list[Cue]:
-    cues = []
+def _words(records: list[Record]) -> Sequence[Cue]:
+    cues: list[Cue] = []
     for record in records:
         start, end = _seconds(_first(record, _START_KEYS)), _seconds(_first(record, _END_KEYS))
         if not isinstance(word := record.get("word", ""), str):
@@ -95,7 +96,7 @@ def _words(records: list[Record]) -> list[Cue]:
     return cues
 
 
-def _without_repeats(parts: list[tuple[str, list[Cue]]]) -> list[tuple[str, list[Cue]]]:
+def _without_repeats(parts: list[tuple[str, Sequence[Cue]]]) -> list[tuple[str, Sequence[Cue]]]:
     """With diarization, version 1's last result has all the words again, now with speakers."""
     if len(parts) < 2 or not any(cue.speaker for cue in parts[-1][1]):
         return parts

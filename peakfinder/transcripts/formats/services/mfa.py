@@ -1,9 +1,15 @@
 """The Montreal Forced Aligner, whose JSON holds the tiers of a TextGrid."""
 
+from collections.abc import Sequence
 from functools import partial
 
 from peakfinder.errors import quoted
-from peakfinder.transcripts.cues import Cue, ParsedTranscript, TranscriptFile, cues_of
+from peakfinder.transcripts.cues import (
+    Cue,
+    ParsedTranscript,
+    TranscriptFile,
+    cues_of,
+)
 from peakfinder.transcripts.formats.services.records import (
     Record,
     columns_of,
@@ -30,7 +36,7 @@ def read(documents: list[Record], source: TranscriptFile) -> ParsedTranscript:
     return ParsedTranscript(speech_cues(tiers, source), tiered=True)
 
 
-def _intervals(tier: Record, name: str) -> list[Cue]:
+def _intervals(tier: Record, name: str) -> Sequence[Cue]:
     records = records_from_rows(
         tier.get("entries"), ("start", "end", "text"), f"tier {quoted(name)}"
     )

@@ -10,9 +10,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from peakfinder.core.limits import MAX_CHANNELS
 from peakfinder.errors import quoted
 from peakfinder.io.times import parse_time
-from peakfinder.transcripts.cues import Cue, event_tag
+from peakfinder.transcripts.cues import Cue, CueTable, cue_table, event_tag
 
 Record = dict[str, Any]
 
@@ -231,26 +232,27 @@ def assign_speakers(words: Columns, turns: Columns) -> None:
     ]
 
 
-def merge_channels(parts: Iterable[tuple[str, list[Cue]]]) -> list[Cue]:
+def merge_channels(parts: Iterable[tuple[str, Sequence[Cue]]]) -> Sequence[Cue]:
     """The cues of all channels, from pairs of a channel's number and some of its cues.
 
     Of several channels, each is a speaker or numbers its own speakers. One that only repeats
     another, as in a mono recording saved as stereo, is left out.
     """
-    channels: dict[str, list[Cue]] = defaultdict(list)
+    grouped: dict[str, list[Sequence[Cue]]] = defaultdict(list)
     for number, cues in parts:
-        channels[number] += cues
-    if len(channels) > 1:
-        texts = {tuple(cue[:3] for cue in channels[each]): each for each in reversed(channels)}
-        channels = {number: cues for number, cues in channels.items() if number in texts.values()}
-    if len(channels) == 1:
-        return next(iter(channels.values()))
-    merged = []
-    for number, cues in channels.items():
-        speakers = {cue.speaker for cue in cues}
-        names = {
-            each: f"channel {number}" + f" speaker {each}" * (len(speakers) > 1)
-            for each in speakers
-        }
-        merged += [cue._replace(speaker=names[cue.speaker]) for cue in cues]
-    return merged
+        grouped[number].append(cues)
+    channels: dict[str, CueTable] = {}
+    if len(grouped) > MAX_CHANNELS:
+        raise LayoutError(f"it has {len(grouped)} channels, past the limit of {MAX_CHANNELS}.")
+    for number, own in grouped.items():
+        table = cue_table(*own)
+        repeats = any(table.columns[:3] == other.columns[:3] for other in channels.values())
+        if any(table.text) and not repeats:
+            channels[number] = table
+    for number, table in channels.items() if len(channels) > 1 else ():
+        several = len(set(table.speaker)) > 1
+        table.speaker[:] = [
+            f"channel {number} speaker {each}" if several else f"channel {number}"
+            for each in table.speaker
+        ]
+    return cue_table(*channels.values())

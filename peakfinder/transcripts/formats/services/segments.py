@@ -1,12 +1,19 @@
 """Lists of segments or words: Whisper and its kin, AssemblyAI, editors and podcast hosts."""
 
 import re
+from collections.abc import Sequence
 from itertools import chain, repeat
 from math import isnan
 from typing import Any
 
 from peakfinder.errors import quoted
-from peakfinder.transcripts.cues import Cue, ParsedTranscript, TranscriptFile, cues_of
+from peakfinder.transcripts.cues import (
+    Cue,
+    ParsedTranscript,
+    TranscriptFile,
+    cue_table,
+    cues_of,
+)
 from peakfinder.transcripts.formats.services.records import (
     SPEAKER_KEYS,
     TEXT_KEYS,
@@ -110,7 +117,7 @@ def _turns(root: Record, other_than: str, per_second: float) -> Columns | None:
     return None
 
 
-def listed_names(cues: list[Cue], root: Record) -> list[Cue]:
+def listed_names(cues: Sequence[Cue], root: Record) -> Sequence[Cue]:
     """The cues with a name for each speaker's id, where the document lists the speakers."""
     names: dict[str, str] = {}
     for listed in map(root.get, _SPEAKER_LISTS):
@@ -118,7 +125,7 @@ def listed_names(cues: list[Cue], root: Record) -> list[Cue]:
             names |= {key: speaker_name(value) for key, value in listed.items()}
         elif isinstance(listed, list):
             # Without ids, a number is a place in the list.
-            used = {cue.speaker for cue in cues}
+            used = set(cue_table(cues).speaker)
             first = int(str(len(listed)) in used and "0" not in used)
             for place, each in enumerate(listed, first):
                 record = each if isinstance(each, dict) else {"name": each}
@@ -130,10 +137,11 @@ def listed_names(cues: list[Cue], root: Record) -> list[Cue]:
     names = {key: name for key, name in names.items() if key and name}
     if not names:
         return cues
-    return [Cue(*cue[:3], names.get(cue.speaker, cue.speaker), *cue[4:]) for cue in cues]
+    start, end, text, speakers, *rest = cue_table(cues).columns
+    return cues_of(start, end, text, [names.get(each, each) for each in speakers], *rest)
 
 
-def words_in_segments(segments: Columns, words: Columns, counts: list[int]) -> list[Cue]:
+def words_in_segments(segments: Columns, words: Columns, counts: list[int]) -> Sequence[Cue]:
     """Each segment's words as an utterance, or the segment itself where it lists none.
 
     `counts` has the number of words in each segment. They take from it what they lack.
@@ -162,18 +170,18 @@ def words_in_segments(segments: Columns, words: Columns, counts: list[int]) -> l
             words.speaker[own] = [speaker] * count
         first = last + 1
     listed = cues_of(*words, repeat(0), continues)
-    cues: list[Cue] = []
+    parts: list[Sequence[Cue]] = []
     done = 0
     for row, segment in wordless:
-        cues += [*listed[done:row], segment]
+        parts += [listed[done:row], [segment]]
         done = row
-    return cues + listed[done:]
+    return cue_table(*parts, listed[done:])
 
 
-def copy_punctuation(words: list[Cue], text: str) -> list[Cue]:
+def copy_punctuation(words: Sequence[Cue], text: str) -> Sequence[Cue]:
     """Words without punctuation, spelled as in the full text where they are found in it."""
     marks = re.compile(r"[.,?!。，？！](?!\w)")
-    if not marks.search(text) or marks.search(" ".join([word.text for word in words])):
+    if not marks.search(text) or marks.search(" ".join(cue_table(words).text)):
         return words
     lower = text.replace("İ", "I").lower()  # the one letter whose lower case is longer
     after = re.compile(r"[^\w\s]*+")

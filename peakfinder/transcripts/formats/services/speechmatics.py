@@ -1,6 +1,6 @@
 """Speechmatics: json-v2 from a batch job or a live stream, and the older layout."""
 
-from peakfinder.transcripts.cues import ParsedTranscript, TranscriptFile, cues_of
+from peakfinder.transcripts.cues import ParsedTranscript, TranscriptFile, cue_table, cues_of
 from peakfinder.transcripts.formats.services.records import (
     Columns,
     Record,
@@ -51,7 +51,7 @@ def read(documents: list[Record], source: TranscriptFile) -> ParsedTranscript:
         ],
         "audio_events",
     )
-    cues = cues_of(*attach_punctuation(columns_of(items, "results"))) + cues_of(*events)
+    cues = cue_table(cues_of(*attach_punctuation(columns_of(items, "results"))), cues_of(*events))
     return ParsedTranscript(cues, stated_language(*map(best_alternative, items[:1])))
 
 

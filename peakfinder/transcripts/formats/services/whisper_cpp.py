@@ -2,10 +2,16 @@
 
 import codecs
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from itertools import chain, repeat
 
-from peakfinder.transcripts.cues import ParsedTranscript, TranscriptFile, cues_of
+from peakfinder.transcripts.cues import (
+    Cue,
+    ParsedTranscript,
+    TranscriptFile,
+    cues_of,
+)
 from peakfinder.transcripts.formats.services.records import (
     Columns,
     Record,
@@ -40,13 +46,14 @@ def read(documents: list[Record], source: TranscriptFile) -> ParsedTranscript:
     ]
     tokens = _columns(list(chain.from_iterable(nested)), "tokens")
     segments = _columns(records, "transcription")
+    cues: Sequence[Cue]
     if any(end > 0 for end in tokens.end):
         cues = glued(words_in_segments(segments, tokens, list(map(len, nested))))
     elif any(" " in text.strip() for text in segments.text):
         cues = cues_of(*segments)
     else:  # with --max-len 1, each segment is a token
-        pieces = (cue for cue in cues_of(*segments, repeat(0), repeat(True)) if cue.text)
-        cues = [cue._replace(continues=False) for cue in glued(pieces)]
+        pieces = cues_of(*segments, repeat(0), repeat(True)).where(segments.text)
+        cues = cues_of(*glued(pieces).columns[:4])
     return ParsedTranscript(cues, language)
 
 
