@@ -32,7 +32,7 @@ class Format(NamedTuple):
     signature: str = ""  # a pattern that the start of such a file holds, whatever its name
 
 
-# The first signature that fits chooses the reader. For files that fit none, see `_parse_text`.
+# In the order in which their signatures are tried.
 FORMATS = (
     Format("services", ".json .jsonl", r'\A\s*(?:\{\s*["}]|\[\s*(?:[{\]]|\[\s*[\[\d"]))'),
     Format("praat", ".textgrid", r'\A\s*(?:File type *= *"ooTextFile|"Praat chronological)'),
@@ -89,6 +89,13 @@ def read_transcript(
     return place_words(cues, path, offset=offset, duration=duration, notes=notes)
 
 
+def signature_reader(text: str) -> str | None:
+    """The reader of the first format whose signature the text has."""
+    top = text[:_SIGNATURE_CHARS]
+    signed = (each for each in FORMATS if each.signature)
+    return next((each.reader for each in signed if re.search(each.signature, top)), None)
+
+
 def _parse_file(source: TranscriptFile) -> ParsedTranscript:
     """Read the binary formats, and turn the others into text."""
     path = source.path
@@ -135,10 +142,8 @@ def _parse_text(source: TranscriptFile, text: str) -> ParsedTranscript:
             return replace(found, cues=unescaped(found.cues))
         return found
 
-    top = source.text[:_SIGNATURE_CHARS]
-    for each in FORMATS:
-        if each.signature and re.search(each.signature, top):
-            return read(each.reader)
+    if reader := signature_reader(source.text):
+        return read(reader)
     suffix = Path(source.path).suffix.lower()
     named = next((each.reader for each in FORMATS if suffix in each.suffixes.split()), "plain_text")
     for name in ("nist", "tabular"):

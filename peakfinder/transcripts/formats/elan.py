@@ -56,6 +56,12 @@ class _Document:
 
 def read(source: TranscriptFile) -> ParsedTranscript:
     """The words of the tiers that hold speech, at their times in the recording."""
+    tiers, language = read_tiers(source)
+    return ParsedTranscript(speech_cues(tiers, source), language, tiered=True)
+
+
+def read_tiers(source: TranscriptFile) -> tuple[list[Tier], str | None]:
+    """The tiers, and the language of the first that may hold speech."""
     document = _parse(source)
     document.times = _slot_times(document, source)
     elements = document.elements["TIER"]
@@ -89,9 +95,7 @@ def read(source: TranscriptFile) -> ParsedTranscript:
         if each.get("LANG_REF") and tier.role <= Role.UNKNOWN
     )
     language = next(languages, None)
-    if source.tier is None:
-        tiers = _merge_word_tiers(tiers, document)
-    return ParsedTranscript(speech_cues(tiers, source), language, tiered=True)
+    return _merge_word_tiers(tiers, document) if source.tier is None else tiers, language
 
 
 def _parse(source: TranscriptFile) -> _Document:

@@ -45,7 +45,8 @@ def read(source: TranscriptFile) -> ParsedTranscript:
     """The words of the one recording that the file describes."""
     lines = _lines(source.text)
     if lines and re.match(_RTTM, lines[0][1]):
-        raise source.error(None, "this is RTTM, which says who spoke when but holds no words.")
+        problem = "this is RTTM, which says who spoke when but holds no words. Give it to --turns."
+        raise source.error(None, problem)
     sample = [line for _, line in lines[:50]]
     # A speaker may be a number, so a line of STM can also look like one of CTM.
     as_stm = sum(_STM.match(line) is not None for line in sample)

@@ -21,6 +21,7 @@ from peakfinder.transcripts.cues import (
 )
 from peakfinder.transcripts.formats.tiers import Tier, speech_cues
 
+BINARY_START = b"ooBinaryFile"
 _NUMBER = r"(-?\d{1,20}+(?:[.,]\d{0,400}+)?+(?:[eE][-+]?\d{1,3})?+|-?\.\d{1,400}+)"
 _STRING = r'"((?:[^"]++|"")*+)"'
 
@@ -44,9 +45,14 @@ _EXPECTED = "an interval: its start, its end and its text in quotes"
 
 def read(source: TranscriptFile) -> ParsedTranscript:
     """The words of the interval tiers that hold speech."""
+    return ParsedTranscript(speech_cues(text_tiers(source), source), tiered=True)
+
+
+def text_tiers(source: TranscriptFile) -> list[Tier]:
+    """The interval tiers of a TextGrid in any of its text forms."""
     text = source.text
     if text.lstrip().startswith('"Praat chronological'):
-        return ParsedTranscript(speech_cues(_chronological(source), source), tiered=True)
+        return _chronological(source)
     if '"TextGrid' not in text[:200]:
         expected = 'a TextGrid, which starts with File type = "ooTextFile"'
         raise source.unexpected(1, expected, " ".join(text[:200].split()))
@@ -56,12 +62,11 @@ def read(source: TranscriptFile) -> ParsedTranscript:
         problem = f"expected {stated[1]} tiers, but found {len(heads)}. The file is damaged or cut."
         raise source.error(text.count("\n") + 1, problem)
     stops = [*(head.start() for head in heads[1:]), len(text)]
-    tiers = [
+    return [
         Tier(head[2].replace('""', '"'), partial(_intervals, source, head, stop))
         for head, stop in zip(heads, stops, strict=False)
         if head[1] == "IntervalTier"
     ]
-    return ParsedTranscript(speech_cues(tiers, source), tiered=True)
 
 
 def _cues(rows: list[tuple[str, ...]], lines: Iterable[int]) -> Sequence[Cue]:
@@ -113,14 +118,19 @@ def _chronological(source: TranscriptFile) -> list[Tier]:
 
 
 def read_binary(data: bytes, source: TranscriptFile) -> ParsedTranscript:
+    """As `read`, for the binary form."""
+    return ParsedTranscript(speech_cues(binary_tiers(data, source), source), tiered=True)
+
+
+def binary_tiers(data: bytes, source: TranscriptFile) -> list[Tier]:
     """The binary form has the same values in the same order, most significant byte first."""
     try:
-        return ParsedTranscript(speech_cues(_binary_tiers(data, source), source), tiered=True)
+        return _unpack_tiers(data, source)
     except struct.error:
         raise source.error(None, "the binary TextGrid is cut short. Save it again.") from None
 
 
-def _binary_tiers(data: bytes, source: TranscriptFile) -> list[Tier]:
+def _unpack_tiers(data: bytes, source: TranscriptFile) -> list[Tier]:
     def string(at: int, size: int) -> tuple[str, int]:
         if size < 0xFFFF:
             return data[at : at + size].decode("latin-1"), at + size
@@ -129,7 +139,7 @@ def _binary_tiers(data: bytes, source: TranscriptFile) -> list[Tier]:
         text = data[at + 2 : at + 2 + 4 * size].decode("utf-16-be", "replace")[:size]
         return text, at + 2 + len(text.encode("utf-16-be"))
 
-    if not data.startswith(header := b"ooBinaryFile\x08TextGrid"):
+    if not data.startswith(header := BINARY_START + b"\x08TextGrid"):
         raise source.error(None, "this Praat file holds no TextGrid.")
     count = struct.unpack_from(">dd?i", data, len(header))[3]
     at, tiers = len(header) + 21, []

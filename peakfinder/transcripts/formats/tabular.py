@@ -24,7 +24,7 @@ from peakfinder.transcripts.cues import (
 )
 from peakfinder.transcripts.formats.speaker_labels import name_speakers
 
-_COLUMNS = {
+COLUMNS = {
     name: aliases.split()
     for name, aliases in {
         "start": "starttime begin begintime onset tmin xmin from in timecode timestamp time"
@@ -72,7 +72,7 @@ def _shape(source: TranscriptFile) -> Shape | None:
 
     def with_header(*needs: tuple[str, str]) -> Shape | None:
         for required in needs:
-            shape = find_shape(text, _COLUMNS, required=required)
+            shape = find_shape(text, COLUMNS, required=required)
             if shape and (has_table_suffix or _has_data_below(shape)):
                 return shape
         return None
@@ -210,7 +210,7 @@ def read(source: TranscriptFile) -> ParsedTranscript:
         tiers = [
             Tier(heading, partial(tier, name, every))
             for name, heading in rows.headings.items()
-            if name not in ("", *_COLUMNS) and re.search(r"[^\W\d]", "".join(rows.text(name)))
+            if name not in ("", *COLUMNS) and re.search(r"[^\W\d]", "".join(rows.text(name)))
         ]
         if not tiers or "speaker" in rows:
             raise source.error(

@@ -29,7 +29,7 @@ class Role(IntEnum):
 _ROLE_NAMES = {
     Role.ANNOTATION: """background break code comment emotion error event ft gaze gesture gloss gls
         hotspot intensity language lemma marker misc mor morph morpheme mute noise note peak pitch
-        pos ref remark silences stress tag title tobi tone topic translation type vad""",
+        pos ref remark silences sound stress tag title tobi tone topic translation type vad""",
     Role.PHONES: "ipa kan mas mau phn phon phone phoneme phonetic syl syll syllable",
     Role.WORDS: "mot ort palabra token wd woord woorden word wort wörter wrd",
     Role.PHRASES: """chunk ipu label orth ortho orthographic orthography phrase segment sentence
