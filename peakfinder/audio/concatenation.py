@@ -18,7 +18,7 @@ _SCAN_BYTES = 2**18
 _SIGNATURE_BYTES = 32  # the most that a signature spans
 
 
-def _number(file: BinaryIO, offset: int, size: int, *, little: bool = False) -> int:
+def _integer_at(file: BinaryIO, offset: int, size: int, *, little: bool = False) -> int:
     return int.from_bytes(_bytes_at(file, offset, size), "little" if little else "big")
 
 
@@ -29,13 +29,13 @@ def _bytes_at(file: BinaryIO, offset: int, size: int) -> bytes:
 
 def _wav_end(file: BinaryIO) -> int:
     data = wav_data(file)
-    return data.offset + data.declared
+    return data.offset + (data.declared or data.actual)  # an unfinished header says 0
 
 
 def _avi_end(file: BinaryIO) -> int:
-    end = 8 + _number(file, 4, 4, little=True)
+    end = 8 + _integer_at(file, 4, 4, little=True)
     while re.match(rb"RIFF....AVIX", _bytes_at(file, end, 12), re.S):  # OpenDML's extensions
-        end += 8 + _number(file, end + 4, 4, little=True)
+        end += 8 + _integer_at(file, end + 4, 4, little=True)
     return end
 
 
@@ -50,15 +50,15 @@ def _caf_end(file: BinaryIO) -> int:
 
 def _asf_end(file: BinaryIO) -> int:
     """The header object, then the data object. Each has a 16 byte name and then its size."""
-    header = _number(file, 16, 8, little=True)
-    return header + _number(file, header + 16, 8, little=True)
+    header = _integer_at(file, 16, 8, little=True)
+    return header + _integer_at(file, header + 16, 8, little=True)
 
 
 def _mp4_end(file: BinaryIO) -> int:
-    end = _number(file, 0, 4)
+    end = _integer_at(file, 0, 4)
     while re.fullmatch(rb"....(?!ftyp)[\w ]{4}", header := _bytes_at(file, end, 8), re.S):
         size = int.from_bytes(header[:4])
-        size = _number(file, end + 8, 8) if size == 1 else size
+        size = _integer_at(file, end + 8, 8) if size == 1 else size
         if size < 8 or header.startswith((b"TAG", b"APET")):
             break
         end += size
@@ -69,8 +69,8 @@ def _matroska_end(file: BinaryIO) -> int:
     """The EBML header, then the segment. A size's leading zeros give its width (RFC 8794)."""
     end = 0
     for _ in range(2):
-        width = 9 - _number(file, end + 4, 1).bit_length()
-        size = _number(file, end + 4, width) & (unknown := 2 ** (7 * width) - 1)
+        width = 9 - _integer_at(file, end + 4, 1).bit_length()
+        size = _integer_at(file, end + 4, width) & (unknown := 2 ** (7 * width) - 1)
         end += 4 + width + (2**62 if size == unknown else size)
     return end
 
@@ -83,9 +83,13 @@ class _FileType(NamedTuple):
 _FILE_TYPES = (
     _FileType(rb"R(?:IFF|F64)....WAVE", _wav_end),
     _FileType(rb"RIFF....AVI ", _avi_end),
-    _FileType(rb"riff\x2e\x91\xcf\x11", lambda file: _number(file, 16, 8, little=True)),  # Wave64
-    _FileType(rb"FORM....AIF[FC]", lambda file: 8 + _number(file, 4, 4)),
-    _FileType(rb"\.snd\0\0.{6}\0\0\0", lambda file: _number(file, 4, 4) + _number(file, 8, 4)),
+    _FileType(
+        rb"riff\x2e\x91\xcf\x11", lambda file: _integer_at(file, 16, 8, little=True)
+    ),  # Wave64
+    _FileType(rb"FORM....AIF[FC]", lambda file: 8 + _integer_at(file, 4, 4)),
+    _FileType(
+        rb"\.snd\0\0.{6}\0\0\0", lambda file: _integer_at(file, 4, 4) + _integer_at(file, 8, 4)
+    ),
     _FileType(rb"caff\0\x01\0\0", _caf_end),
     _FileType(re.escape(ASF_HEADER), _asf_end),
     _FileType(rb"\0\0\0.ftyp", _mp4_end),

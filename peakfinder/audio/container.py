@@ -140,7 +140,7 @@ def first_timestamp(container: InputContainer, sounds: Iterable[list[av.AudioFra
     return min(times)
 
 
-def time_origin(file: ByteRange) -> Seconds:
+def read_first_timestamp(file: ByteRange) -> Seconds:
     """The `first_timestamp` of a file that is not open yet."""
     with open_container(file) as container:
         sounds = [first_frames(file, each.index, 1) for each in container.streams.audio]
@@ -149,7 +149,7 @@ def time_origin(file: ByteRange) -> Seconds:
 
 def picture_duration(file: ByteRange) -> Seconds:
     """When a video's picture ends, by its last packets and as a player counts."""
-    origin = time_origin(file)
+    origin = read_first_timestamp(file)
     with open_container(file) as container:
         picture = picture_of(container)
         assert picture is not None
@@ -176,6 +176,7 @@ def stream_ends(
 ) -> StreamEnds:
     """Read these streams on to the end, following restarts in those of one type."""
     ticks = {stream.index: float(stream.time_base) for stream in streams}
+    followed = {stream.index for stream in streams if stream.type == restarting}
     restarts: list[tuple[int, Seconds]] = []
     ends: dict[int, Seconds] = {}
     shifts = dict.fromkeys(ticks, 0.0)
@@ -187,7 +188,7 @@ def stream_ends(
             continue
         start = stamp * ticks[index] + shifts[index]
         end = ends.get(index, start)
-        if start < end - RESTART and packet.stream.type == restarting:
+        if start < end - RESTART and index in followed:
             shifts[index] += end - start
             restarts.append((packet.pos or 0, shifts[index]))
             start = end
@@ -210,8 +211,8 @@ def picture_sections(file: ByteRange) -> list[tuple[ByteRange, Seconds]]:
         return [(file, 0.0)]  # other formats cannot be opened in the middle
     edges = [file.start + offset for offset in (0, *offsets, file.size)]
     sections = [ByteRange(file.path, *pair, demuxer) for pair in pairwise(edges)]
-    origin = time_origin(file)
+    origin = read_first_timestamp(file)
     return [
-        (section, time_origin(section) + shift - origin)
+        (section, read_first_timestamp(section) + shift - origin)
         for section, shift in zip(sections, [0.0, *shifts], strict=True)
     ]

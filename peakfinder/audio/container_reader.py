@@ -23,7 +23,7 @@ from peakfinder.audio.faults import Faults, OnDamage
 from peakfinder.audio.headers import asf_duration, ends_inside_ogg_page
 from peakfinder.audio.pcm import open_sound_file
 from peakfinder.audio.pieces import (
-    Piece,
+    DecodedPiece,
     concatenate_frames,
     even_blocks,
     samples_of,
@@ -111,7 +111,7 @@ class ContainerReader:
                 alike = (each for each in frames[1:] if _format_of(each) == _format_of(frames[-1]))
                 yield with_channels(concatenate_frames(alike), self.channels)
 
-    def _pieces(self, start: int, on_damage: OnDamage) -> Iterator[Piece]:
+    def _pieces(self, start: int, on_damage: OnDamage) -> Iterator[DecodedPiece]:
         """Decode in bulk wherever that is possible, and packet by packet in between."""
         if self._sample_exact and self.seekable:
             for piece in self._bulk_pieces(start):
@@ -124,7 +124,7 @@ class ContainerReader:
     def _resync_point_before(self, sample: int) -> Seconds:
         return max(sample / self.rate - _WARM_UP, 0) // _RESYNC_INTERVAL * _RESYNC_INTERVAL
 
-    def _bulk_pieces(self, start: int) -> Iterator[Piece]:
+    def _bulk_pieces(self, start: int) -> Iterator[DecodedPiece]:
         """Pieces of BLOCK samples, but none from a jump in timestamps to the next resync point."""
         seconds = max(self._resync_point_before(start) - _WARM_UP, 0)
         tolerance = _TIMESTAMP_ERROR * self.rate * (self._grid > 1)
@@ -145,10 +145,12 @@ class ContainerReader:
                 position = None
                 continue
             if contiguous_from + _WARM_UP / 2 < self._resync_point_before(max(position, start)):
-                yield Piece(position, self.rate, samples_of(frame))
+                yield DecodedPiece(position, self.rate, samples_of(frame))
             position += BLOCK
 
-    def _packet_pieces(self, start: int, stop: float, on_damage: OnDamage) -> Iterator[Piece]:
+    def _packet_pieces(
+        self, start: int, stop: float, on_damage: OnDamage
+    ) -> Iterator[DecodedPiece]:
         """Decode packet by packet, from the resync point before `start` until past `stop`."""
 
         def if_inside(damage: Span) -> None:
@@ -184,7 +186,9 @@ class ContainerReader:
                 seconds = float(packet.pts * stream.time_base) - self.origin
                 on_damage(Span(seconds, seconds))
 
-    def _on_timeline(self, frames: Iterator[av.AudioFrame], on_damage: OnDamage) -> Iterator[Piece]:
+    def _on_timeline(
+        self, frames: Iterator[av.AudioFrame], on_damage: OnDamage
+    ) -> Iterator[DecodedPiece]:
         """Lay frames end to end. A new piece starts at a jump, a resync point or a new format."""
         tolerance = 2 * _TIMESTAMP_ERROR if self._steady else _JITTER
         pending: list[av.AudioFrame] = []
@@ -201,7 +205,7 @@ class ContainerReader:
             now = _format_of(frame), seconds // _RESYNC_INTERVAL
             moved = now != (frame_format, interval) or abs(seconds - expected) > tolerance
             if pending and (moved or end - first >= BLOCK):
-                yield Piece(first, rate, concatenate_frames(pending))
+                yield DecodedPiece(first, rate, concatenate_frames(pending))
                 pending, first = [], end
             if moved:
                 check_duration(self.file.path, seconds)
@@ -209,7 +213,7 @@ class ContainerReader:
                 first = end = self._on_grid(round(seconds * rate))
             pending.append(frame)
             end += frame.samples
-        yield Piece(first, rate, concatenate_frames(pending))
+        yield DecodedPiece(first, rate, concatenate_frames(pending))
 
     def _time_of(self, frame: av.AudioFrame) -> Seconds:
         return 0.0 if frame.time is None else frame.time - self.origin
@@ -229,7 +233,7 @@ class FlacReader(ContainerReader):
     min_gap = _TIMESTAMP_ERROR  # its timestamps count samples
     error_detection = "crccheck+explode"
 
-    def _bulk_pieces(self, start: int) -> Iterator[Piece]:
+    def _bulk_pieces(self, start: int) -> Iterator[DecodedPiece]:
         """Decode with libsndfile up to any damage. FFmpeg's amovie filter ignores checksums."""
         with suppress(soundfile.LibsndfileError), open_sound_file(self.file) as sound:
             dtype = "int16" if sound.subtype == "PCM_16" else "float32"
@@ -238,7 +242,7 @@ class FlacReader(ContainerReader):
                 samples = sound.read(BLOCK, dtype, always_2d=True)
                 if len(samples) < BLOCK:
                     return
-                yield Piece(position, self.rate, samples.T)
+                yield DecodedPiece(position, self.rate, samples.T)
 
 
 def _format_of(frame: av.AudioFrame) -> tuple[int, str, str]:

@@ -133,7 +133,7 @@ def _intact_runs(file: ByteRange, framing: _Framing) -> list[_IntactRun]:
     return runs
 
 
-def _timed_runs(
+def _runs_with_starts(
     file: ByteRange, runs: list[_IntactRun], faults: Faults
 ) -> Iterator[tuple[_IntactRun, Seconds]]:
     """Each run with its start, which leaves time for the frames that were lost before it."""
@@ -161,7 +161,7 @@ def open_elementary(file: ByteRange, container: InputContainer, faults: Faults) 
     if not runs:
         return None  # too short, or a variant that the patterns above do not know
     readers, starts = [], []
-    for run, start in _timed_runs(file, runs, faults):
+    for run, start in _runs_with_starts(file, runs, faults):
         extent = ByteRange(file.path, file.start + run.offset, file.start + run.stop, demuxer)
         if frames := first_frames(extent, 0, FIRST_FRAMES):
             reader = ContainerReader(extent, 0, frames, 0.0, replace(faults, offset=start))

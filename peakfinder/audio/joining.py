@@ -6,7 +6,7 @@ from itertools import groupby
 
 import numpy as np
 
-from peakfinder.audio.pieces import Piece, even_blocks, with_channels
+from peakfinder.audio.pieces import DecodedPiece, even_blocks, with_channels
 from peakfinder.audio.reader import Reader
 from peakfinder.core import Seconds
 
@@ -41,12 +41,12 @@ class JoinedReader:
     def _index_at(self, sample: int) -> int:
         return max(bisect_right(self.offsets, sample) - 1, 0)
 
-    def _pieces(self, start: int) -> Iterator[Piece]:
+    def _pieces(self, start: int) -> Iterator[DecodedPiece]:
         for index in range(self._index_at(start), len(self.readers)):
             reader, offset, length = self.readers[index], self.offsets[index], self.lengths[index]
             at = max(start - offset, 0)
             for block in self._resampled(reader, at) if at < length else ():
-                yield Piece(offset + at, self.rate, block[:, : max(length - at, 0)])
+                yield DecodedPiece(offset + at, self.rate, block[:, : max(length - at, 0)])
                 at = min(at + block.shape[1], length)
 
     def _resampled(self, reader: Reader, start: int) -> Iterator[np.ndarray]:
@@ -54,9 +54,9 @@ class JoinedReader:
         if reader.rate == self.rate:
             return reader.blocks(start)
 
-        def pieces(at: int) -> Iterator[Piece]:
+        def pieces(at: int) -> Iterator[DecodedPiece]:
             for block in reader.blocks(at):
-                yield Piece(at, reader.rate, block)
+                yield DecodedPiece(at, reader.rate, block)
                 at += block.shape[1]
 
         first = max(round((start / self.rate - _RESAMPLER_WARM_UP) * reader.rate), 0)

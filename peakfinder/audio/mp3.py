@@ -29,7 +29,7 @@ from peakfinder.audio.lost_frames import (
     has_lost_start,
 )
 from peakfinder.audio.pieces import (
-    Piece,
+    DecodedPiece,
     concatenate_frames,
     even_blocks,
     samples_of,
@@ -235,13 +235,13 @@ class Mp3Reader:
                 first = (start * kind.rate // self.rate - run.position) // kind.frame_samples
                 frames = kind.frame.findall(_bytes_of(run, file))
                 wanted = frames[max(first - 3, 0) : first + size // kind.frame_samples + 1]
-                samples = concatenate_frames(_decoded(_decoder(), b"".join(wanted)))
+                samples = concatenate_frames(_decode_bytes(_decoder(), b"".join(wanted)))
                 yield with_channels(samples[:, -size:], self.channels)
 
     def _run_with(self, sample: int) -> int:
         return max(bisect_right(self.runs, sample / self.rate, key=lambda run: run.time) - 1, 0)
 
-    def _pieces(self, start: int, on_damage: OnDamage) -> Iterator[Piece]:
+    def _pieces(self, start: int, on_damage: OnDamage) -> Iterator[DecodedPiece]:
         """Decode in bulk wherever full runs follow each other, and frame by frame elsewhere."""
         bulk: Iterator[av.AudioFrame] | None = None
         with self.file.open() as file:
@@ -259,25 +259,31 @@ class Mp3Reader:
                     bulk = islice(frames, 1, None)  # the run before warms the decoder up
                 frame = next(bulk, None) if bulk else None
                 if frame and frame.samples == _RUN_FRAMES * run.format.frame_samples:
-                    yield Piece(run.position, run.format.rate, samples_of(frame))
+                    yield DecodedPiece(run.position, run.format.rate, samples_of(frame))
                 else:
                     bulk = None
                     yield from self._frame_pieces(index, file, on_damage)
 
-    def _frame_pieces(self, index: int, file: BinaryIO, on_damage: OnDamage) -> Iterator[Piece]:
+    def _frame_pieces(
+        self, index: int, file: BinaryIO, on_damage: OnDamage
+    ) -> Iterator[DecodedPiece]:
         """One run, decoded frame by frame."""
         run, decoder = self.runs[index], _decoder()
         kind = run.format
         earlier = (each for each in self.runs[max(index - 2, 0) : index] if each.format is kind)
         warm_up = kind.frame.findall(b"".join(_bytes_of(each, file) for each in earlier))
         for frame in warm_up[-_RESERVOIR_FRAMES:]:
-            _decoded(decoder, frame)
-        frames = [_decoded(decoder, frame) for frame in kind.frame.findall(_bytes_of(run, file))]
+            _decode_bytes(decoder, frame)
+        frames = [
+            _decode_bytes(decoder, frame) for frame in kind.frame.findall(_bytes_of(run, file))
+        ]
         position = run.position
         for sound, group in groupby(frames, bool):
             decoded = list(group)
             if sound:
-                yield Piece(position, kind.rate, concatenate_frames(chain.from_iterable(decoded)))
+                yield DecodedPiece(
+                    position, kind.rate, concatenate_frames(chain.from_iterable(decoded))
+                )
             else:
                 on_damage(Span(position / kind.rate, position / kind.rate))
             position += len(decoded) * kind.frame_samples
@@ -303,7 +309,7 @@ def _decoder() -> av.AudioCodecContext:
     return cast(av.AudioCodecContext, av.CodecContext.create("mp3float", "r"))
 
 
-def _decoded(decoder: av.AudioCodecContext, data: bytes) -> list[av.AudioFrame]:
+def _decode_bytes(decoder: av.AudioCodecContext, data: bytes) -> list[av.AudioFrame]:
     try:
         return decoder.decode(av.Packet(data))
     except av.FFmpegError:

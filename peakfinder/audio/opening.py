@@ -16,7 +16,7 @@ from peakfinder.audio.channels import ChannelGroup, find_voices
 from peakfinder.audio.concatenation import concatenated_files
 from peakfinder.audio.faults import Faults
 from peakfinder.audio.reader import Reader, as_float, check_duration
-from peakfinder.audio.recording import Part, Recording, Stream, Video
+from peakfinder.audio.recording import MediaPart, Recording, Stream, Video
 from peakfinder.core import Seconds
 from peakfinder.core.limits import MAX_CHANNELS, SAMPLE_RATES_HZ
 from peakfinder.errors import InputError
@@ -104,7 +104,7 @@ def open_recording(
                 "time. If they are consecutive parts, --join takes them one after another."
             )
     return Recording(
-        name, tuple(map(Part, paths, starts)), tuple(streams), notes, tuple(_videos(files))
+        name, tuple(map(MediaPart, paths, starts)), tuple(streams), notes, tuple(_videos(files))
     )
 
 

@@ -12,7 +12,7 @@ from peakfinder.audio.reader import BLOCK, as_float
 from peakfinder.core import Seconds
 
 
-class Piece(NamedTuple):
+class DecodedPiece(NamedTuple):
     """Decoded samples and their place on the timeline."""
 
     position: int  # in samples at this piece's own rate
@@ -50,7 +50,7 @@ def with_channels(samples: np.ndarray, channels: int) -> np.ndarray:
 
 
 def even_blocks(
-    pieces: Iterable[Piece], start: int, rate: int, channels: int
+    pieces: Iterable[DecodedPiece], start: int, rate: int, channels: int
 ) -> Iterator[np.ndarray]:
     """Blocks from `start` on. A gap is silence, and of an overlap the earlier piece is kept."""
     block, filled = None, 0
@@ -73,11 +73,11 @@ def even_blocks(
         yield block[:, :filled]
 
 
-def _resampled(pieces: Iterable[Piece], rate: int) -> Iterator[Piece]:
+def _resampled(pieces: Iterable[DecodedPiece], rate: int) -> Iterator[DecodedPiece]:
     """The pieces at one rate."""
     run, expected = 0, None
 
-    def run_key(piece: Piece) -> tuple[int, int, int]:
+    def run_key(piece: DecodedPiece) -> tuple[int, int, int]:
         """The same for consecutive pieces of one format with no gap between them."""
         nonlocal run, expected
         run += piece.position != expected
@@ -99,7 +99,7 @@ def _resampled(pieces: Iterable[Piece], rate: int) -> Iterator[Piece]:
                 samples = np.pad(samples, ((padding, 0), (0, 0)))
                 position = (piece.position - padding) * rate // own_rate
             converted = resampler.resample_chunk(np.ascontiguousarray(samples))
-            yield Piece(position, rate, converted.T)
+            yield DecodedPiece(position, rate, converted.T)
             position += len(converted)
         rest = resampler.resample_chunk(np.zeros((0, channels), np.float32), last=True)
-        yield Piece(position or 0, rate, rest.T)
+        yield DecodedPiece(position or 0, rate, rest.T)

@@ -52,7 +52,7 @@ class Stream:
                 return
 
 
-class Part(NamedTuple):
+class MediaPart(NamedTuple):
     """One of a recording's files, and when it starts: at 0, unless the files were joined."""
 
     path: Path
@@ -72,7 +72,7 @@ class Recording:
     """Audio streams that share one timeline."""
 
     name: str
-    parts: tuple[Part, ...]  # none for an array
+    parts: tuple[MediaPart, ...]  # none for an array
     streams: tuple[Stream, ...]
     notes: Notes  # reading the streams can add to them
     videos: tuple[Video, ...] = ()  # one after another

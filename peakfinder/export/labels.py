@@ -4,7 +4,7 @@ import re
 
 from peakfinder.core import Peak
 
-# C0 and C1 controls but tab and line feed, the overrides that reverse what follows them, and the
+# C0 and C1 controls but tab and line feed, the bidirectional overrides, and the
 # code points that XML or UTF-8 cannot hold.
 _UNPRINTABLE = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
@@ -12,7 +12,7 @@ _UNPRINTABLE = re.compile(
 
 
 def printable(text: str) -> str:
-    """The text with line feeds as its only line breaks, and nothing that a terminal obeys."""
+    """The text with line feeds as its only line breaks, and no control characters."""
     return _UNPRINTABLE.sub("", "\n".join(text.splitlines()))
 
 

@@ -31,7 +31,7 @@ class MediaItem(NamedTuple):
     frames: int = 0
 
 
-class Marker(NamedTuple):
+class PeakMarker(NamedTuple):
     """A peak on the timeline."""
 
     start: int  # frames from the timeline's start
@@ -47,7 +47,7 @@ class EditorSequence(NamedTuple):
     timecode: Timecode
     frames: int
     rows: list[list[MediaItem]]  # the files that share tracks: all if joined, or else one each
-    markers: list[Marker]
+    markers: list[PeakMarker]
     joined: bool
 
 
@@ -81,7 +81,7 @@ def sequence_of(findings: Findings, fps: float | str | None, start: str | None) 
         first = timecode.frames(peak.start)
         comment = printable("\n".join(filter(None, [peak.text, "; ".join(peak.reasons)])))
         markers.append(
-            Marker(first, max(timecode.frames(peak.end) - first, 1), title(peak), comment)
+            PeakMarker(first, max(timecode.frames(peak.end) - first, 1), title(peak), comment)
         )
     frames = max(
         [timecode.frames(analysis.duration), *(each.start + each.frames for each in items)]

@@ -8,22 +8,23 @@ from typing import Self
 from peakfinder.core import Seconds
 from peakfinder.errors import InputError
 
-_NTSC = Fraction(1000, 1001)
+_NTSC = Fraction(1000, 1001)  # turns 30 fps into 29.97
 _RATES = [
     *(Fraction(whole) for whole in (24, 25, 30, 48, 50, 60, 100, 120, 240)),
     *(whole * _NTSC for whole in (24, 30, 48, 60, 120)),
 ]
-_FASTEST = 240
+_MAX_FPS = 240
+_ROUNDING_FPS = 0.006  # 23.98 and 119.88 are that close to the rates that they stand for
 _LABEL = re.compile(r"([01]?\d|2[0-3])[:;]([0-5]\d)[:;]([0-5]\d)(?:([:;.,])(\d{1,3}))?")
 
 
 def exact_rate(fps: float) -> Fraction | None:
     """The whole or NTSC rate that a figure such as 25 or 29.97 stands for, if there is one."""
-    if not 0.5 < fps < _FASTEST + 0.5:
+    if not 0.5 < fps < _MAX_FPS + 0.5:
         return None
     rates = [Fraction(round(fps)), *_RATES]
     nearest = min(rates, key=lambda rate: abs(float(rate) - fps))
-    return nearest if abs(float(nearest) - fps) < 0.006 else None
+    return nearest if abs(float(nearest) - fps) < _ROUNDING_FPS else None
 
 
 def nearest_rate(fps: float) -> Fraction:
@@ -40,7 +41,7 @@ def parse_rate(fps: float | str) -> Fraction:
         rate = None
     if rate is None:
         raise InputError(
-            f"--fps {fps} is not a timeline's rate. Give a whole number up to {_FASTEST}, "
+            f"--fps {fps} is not a timeline's rate. Give a whole number up to {_MAX_FPS}, "
             "or 23.976, 29.97, 47.952, 59.94 or 119.88."
         )
     return rate
@@ -51,7 +52,7 @@ class Timecode:
     """How the frames of a recording or a timeline are counted and labelled."""
 
     rate: Fraction
-    first: int = 0  # the frames from midnight to its start
+    first: int = 0  # the start, in frames since midnight
     drop: bool = False
 
     @classmethod

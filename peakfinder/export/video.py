@@ -51,7 +51,7 @@ class _ShownFrame(NamedTuple):
 
 def _file_frames(file: ByteRange, time: Seconds) -> Generator[_ShownFrame, None, None]:
     """A file's frames from the one on screen at `time`. The last one stays for ever."""
-    origin, margin = media.time_origin(file), 0.0
+    origin, margin = media.read_first_timestamp(file), 0.0
     time += origin
     while True:
         with media.open_container(file) as container:
@@ -76,7 +76,7 @@ def _file_frames(file: ByteRange, time: Seconds) -> Generator[_ShownFrame, None,
         margin = 4 * margin + 2  # without an index, a seek can land past the key frame
 
 
-def _frames(videos: Sequence[Video], time: Seconds) -> Generator[_ShownFrame, None, None]:
+def _recording_frames(videos: Sequence[Video], time: Seconds) -> Generator[_ShownFrame, None, None]:
     """The recording's frames from `time` on. Where it has no picture, the frame is black."""
     black = av.VideoFrame.from_ndarray(np.zeros((2, 2, 3), np.uint8), "rgb24")
     for file, start, end in videos:
@@ -173,7 +173,7 @@ def write_video(
     `videos` are those that overlap the span. The clip takes the format of the first.
     """
     start, end = span
-    frames = _frames(videos, start)
+    frames = _recording_frames(videos, start)
     opening = [next(frames)]
     if start < videos[0].start:  # it opens on black
         opening.append(next(frames))
