@@ -21,6 +21,7 @@ from peakfinder.transcripts.cues import Cue, CueTable, TranscriptFile, cue_table
 from peakfinder.transcripts.formats import elan, praat, tabular
 from peakfinder.transcripts.formats.speaker_labels import is_name
 from peakfinder.transcripts.formats.tiers import Role, Tier
+from peakfinder.transcripts.tokens import visible
 
 _COLUMNS = {
     **{name: tabular.COLUMNS[name] for name in ("start", "end", "duration")},
@@ -28,6 +29,7 @@ _COLUMNS = {
     "recording": tabular.COLUMNS["recording"],
 }
 _RTTM_LINE = r"(?m)^[ \t]*SPEAKER[ \t]+\S+[ \t]+\d"
+_RTTM_IGNORED = r"[;#].*|(?!SPEAKER$)[A-Z_/-]+"  # comments, and the other types of line
 _TIER_OF_NAMES = r"(?i)speakers?|(?:speaker)?[ _]?turns?|diari[sz]ation|who"
 
 
@@ -42,6 +44,7 @@ def read_turns(path: PathLike, *, media: Sequence[Path] = (), notes: Notes | Non
         source = TranscriptFile(path, "", None, media, notes)
         return _checked(_from_tiers(praat.binary_tiers(data, source), source), source)
     text = read_table_text(path, _COLUMNS, required=["start", "speaker"], notes=notes)
+    text = visible(text)
     source = TranscriptFile(path, text, None, media, notes)
     reader = signature_reader(text)
     if reader == "praat":
@@ -96,14 +99,14 @@ def _from_rttm(source: TranscriptFile) -> CueTable:
     cues, recordings = [], []
     for number, line in enumerate(source.text.split("\n"), 1):
         fields = line.split()
-        if fields[:1] != ["SPEAKER"]:
+        if not fields or re.fullmatch(_RTTM_IGNORED, fields[0]):
             continue
         start, length = map(parse_time, fields[3:5]) if len(fields) > 7 else (None, None)
-        if start is None or length is None:
+        if fields[0].upper() != "SPEAKER" or start is None or length is None:
             expected = "a line such as SPEAKER talk 1 0.5 2.0 <NA> <NA> Ana <NA> <NA>"
             raise source.unexpected(number, expected, line)
         # Some tools leave the spaces in a name. A confidence and a last field follow it.
-        name = " ".join(fields[7:-2] if len(fields) > 10 else fields[7:8])
+        name = " ".join(fields[7:-2] if len(fields) > 10 else fields[7:8]).partition(" <NA>")[0]
         name = re.sub(r"^Speaker_(?=\d+$)", "Speaker ", name)
         cues.append(Cue(start, round(start + length, 9), "", name.removeprefix("<NA>"), number))
         recordings.append(fields[1])
@@ -123,7 +126,8 @@ def _from_table(source: TranscriptFile) -> CueTable:
         end = rows.times("end", unit=unit)
     else:
         end = start + rows.times("duration", unit=unit)
-    cues = cues_of(start.tolist(), end.tolist(), repeat(""), rows.text("speaker"), rows.lines)
+    speakers = (" ".join(name.split()) for name in rows.text("speaker"))
+    cues = cues_of(start.tolist(), end.tolist(), repeat(""), speakers, rows.lines)
     return _own_recording(cues, rows.text("recording"), source)
 
 

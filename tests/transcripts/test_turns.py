@@ -42,6 +42,7 @@ def textgrid(tiers):
     "content",
     [
         rttm(),
+        "\x1b[32m" + rttm().replace("\nSPEAKER", "\n\x1b[0mSPEAKER"),
         rttm(name="Speaker 2"),
         "start,end,speaker\n0.5,3,Ana\n2,4,Speaker 2\n",
         "Turns;;\nSpeaker;Start (ms);Duration\nAna;500;2500\nSpeaker 2;2000;2000\n",
@@ -84,6 +85,7 @@ def test_the_recording_chooses_among_several(read_file):
     ("content", "message"),
     [
         (rttm().replace("2.5", "soon"), "line 4: expected a line such as SPEAKER"),
+        (rttm() + "talk 1 5 2 Ben", "line 5: expected a line such as SPEAKER"),
         (rttm(name="<NA>"), "line 3: a turn has no speaker"),
         ("start,end,speaker\n3,1,Ana\n", "line 2: a turn runs from 3 to 1 s"),
         ("start,end\n1,3\n", "columns start, speaker"),

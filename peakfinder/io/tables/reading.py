@@ -108,9 +108,9 @@ def shaped_rows(text: str, path: PathLike, shape: Shape) -> Rows:
     filled = [False] * top + list(map(any, body[top:]))
     lines, body = list(compress(lines, filled)), list(compress(body, filled))
     columns = [list(map(str.strip, cells)) for cells in _by_column(body, lines, shape, path)]
-    # Few rows need a closer look: empty ones, a repeated header, and a code fence.
-    odd = {"", "```", *shape.header[:1]}
-    kept = [cell not in odd for cell in columns[0]]
+    # Drop blank rows, a repeated header and code fences. The first cell rules out most rows.
+    suspect = {"", "```", *shape.header[:1]}
+    kept = [cell not in suspect for cell in columns[0]]
     for row in np.flatnonzero(np.logical_not(kept)).tolist():
         cells = [column[row] for column in columns]
         kept[row] = cells != shape.header and "".join(cells) not in ("", "```")
@@ -119,12 +119,12 @@ def shaped_rows(text: str, path: PathLike, shape: Shape) -> Rows:
         columns = [list(compress(column, kept)) for column in columns]
 
     headings = dict(zip(shape.names, shape.header, strict=False))
-    units = {name: _unit(heading)[1] for name, heading in headings.items()}
+    units = {name: _split_unit(heading)[1] for name, heading in headings.items()}
     stop = len(lines) - _ends_in_total(columns)
-    has_units = bool(lines and headings) and _names_units([column[0] for column in columns])
+    has_units = bool(lines and headings) and _is_units_row([column[0] for column in columns])
     if has_units:
         for name, column in zip(shape.names, columns, strict=True):
-            units[name] = units[name] or UNITS.get(_snake(column[0]))
+            units[name] = units[name] or UNITS.get(_snake_case(column[0]))
     sequences: list[list] = [lines, *columns]
     for each in sequences:
         del each[stop:], each[:has_units]
@@ -132,7 +132,7 @@ def shaped_rows(text: str, path: PathLike, shape: Shape) -> Rows:
         raise mistake(path, None, "the table has a header but no rows.")
     named = {name: column for name, column in zip(shape.names, columns, strict=True) if name}
     if re.search(rf"' *[{re.escape(''.join(FORMULA_STARTS))}]", text):
-        named = {name: list(map(_unguarded, cells)) for name, cells in named.items()}
+        named = {name: list(map(_without_formula_guard, cells)) for name, cells in named.items()}
     repeated = frozenset(name for name, count in Counter(shape.names).items() if count > 1)
     known_units = {name: unit for name, unit in units.items() if unit}
     return Rows(path, named, lines, headings, known_units, shape.separator, repeated)
@@ -161,50 +161,52 @@ def find_shape(
     hint = re.match(r'"?sep=([,;:|\t ])"?[,;\t ]*\n', text, re.IGNORECASE)
     top = "\n".join(text[: 2**17].split("\n", 20 * _TOP_ROWS)[: 20 * _TOP_ROWS])
     samples = {
-        separator: list(islice(_records(top, separator), bool(hint), _TOP_ROWS))
+        separator: list(islice(_filled_rows(top, separator), bool(hint), _TOP_ROWS))
         for separator in ([hint[1]] if hint else _SEPARATORS)
     }
     keys = {
-        name: [_key(each) for each in (name, *aliases.get(name, ()))]
+        name: [_comparable(each) for each in (name, *aliases.get(name, ()))]
         for name in (*aliases, *required)
     }
     wanted = tuple(key for each in keys.values() for key in each)
     headers = []
     for separator, sample in samples.items():
         for row, (line, cells) in enumerate(sample, 1):
-            if not any(_key(cell).startswith(wanted) for cell in cells[:100]):
+            if not any(_comparable(cell).startswith(wanted) for cell in cells[:100]):
                 continue
             if any(re.fullmatch(r"-?\d+[.,:][\d.,:]+", cell) for cell in cells):
                 continue  # a row of data in which someone says "start" or "word"
             cells = cells[1:] if separator == " " and cells[0] == "#" else cells
             names = _column_names(cells, keys)
             known = keys.keys() & names
-            # Any sentence is a row of words, so there most of them must be known names.
+            # Split at spaces, any sentence is a row, so most of its cells must be known names.
             enough = len(cells) / 2 if separator == " " else 0
             if known >= set(required) and len(known) > enough:
-                alone = _NO_SEPARATOR if len(cells) == 1 else separator
+                used = _NO_SEPARATOR if len(cells) == 1 else separator
                 rank = (-len(known), line, separator == " ", -len(cells))
                 below = [cells for _, cells in sample[row:]]
-                headers.append((rank, Shape(alone, line, cells, names, below)))
+                headers.append((rank, Shape(used, line, cells, names, below)))
                 break
     if headers:
         return min(headers, key=lambda each: each[0])[1]
     for separator, sample in samples.items():
-        # A title fills one cell.
+        # A row with a single cell is a title.
         rows = [(line, cells) for line, cells in sample if sum(map(bool, cells)) > 1]
-        if 2 * len(rows) >= len(sample) > 0 and (layout := _layout(rows, headerless)):
+        if 2 * len(rows) >= len(sample) > 0 and (layout := _headerless_names(rows, headerless)):
             return Shape(separator, rows[0][0], [], layout)
     return None
 
 
-def _layout(rows: list[tuple[int, list[str]]], headerless: Layouts) -> Sequence[str] | None:
+def _headerless_names(
+    rows: list[tuple[int, list[str]]], headerless: Layouts
+) -> Sequence[str] | None:
     if callable(headerless):
         return headerless([cells for _, cells in rows])
     widths = Counter(max(i for i, cell in enumerate(cells, 1) if cell) for _, cells in rows)
     return next((names for names in headerless if len(names) == widths.most_common()[0][0]), None)
 
 
-def _records(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
+def _filled_rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
     """Each row that is not empty, with its line, however bad its quoting."""
     for line, raw in zip(*_split(text, separator, None, 0), strict=True):
         cells = [cell.strip() for cell in raw]
@@ -270,33 +272,35 @@ def _unquoted(cell: str) -> str:
     return inside.replace('""', '"') if is_quoted else cell
 
 
-def _unguarded(cell: str) -> str:
+def _without_formula_guard(cell: str) -> str:
     guarded = cell[:1] == "'" and cell[1:].lstrip(" ").startswith(FORMULA_STARTS)
     return cell[1:].strip() if guarded else cell
 
 
-def _snake(heading: str) -> str:
+def _snake_case(heading: str) -> str:
     heading = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", unicodedata.normalize("NFKC", heading))
     return re.sub(r"[\W_]+", "_", heading.casefold()).strip("_")
 
 
-def _unit(heading: str) -> tuple[str, float | None]:
+def _split_unit(heading: str) -> tuple[str, float | None]:
     """A heading without its unit or format of time, and the seconds in that unit."""
-    name = _snake(heading)
+    name = _snake_case(heading)
     if clock := re.search(r"_(h+_)?(m+_)?ss(_ms|_msec|_ff|_mmm|_s+)?$", name):
         return name[: clock.start()], 1.0
     stem, _, last = name.rpartition("_")
     return (stem.removesuffix("_in"), UNITS[last]) if stem and last in UNITS else (name, None)
 
 
-def _key(heading: str) -> str:
+def _comparable(heading: str) -> str:
+    """A heading's letters and digits, in lower case."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", heading[:80]).casefold()))
 
 
 def _column_names(header: list[str], keys: Aliases) -> list[str]:
-    names = [_snake(heading[:200]) for heading in header]
+    """For each heading, the known column that it is an alias of, or else its own snake case."""
+    names = [_snake_case(heading[:200]) for heading in header]
     whole = [name.replace("_", "") for name in names]
-    stems = [_unit(name)[0].replace("_", "") for name in names]
+    stems = [_split_unit(name)[0].replace("_", "") for name in names]
     taken: set[int] = set()
     for name, aliases in keys.items():
         for alias in aliases:
@@ -311,7 +315,7 @@ def _column_names(header: list[str], keys: Aliases) -> list[str]:
     return names
 
 
-def _names_units(cells: list[str]) -> bool:
+def _is_units_row(cells: list[str]) -> bool:
     """Whether a row holds nothing but units of time and dashes."""
     units = ("-", "", "hh:mm:ss", "mm:ss", *UNITS)
     return len(cells) > 1 and all(cell.strip("()[]") in units for cell in cells)

@@ -13,11 +13,12 @@ from peakfinder.errors import InputError, mistake, quoted
 from peakfinder.io.files import PathLike
 from peakfinder.io.times import parse_time, parse_times
 
-_HUGE = 1e300
+_HUGE = 1e300  # a larger number counts as infinite
 _DAY_S = 86_400.0
 _MISSING = {"", "nan", "na", "n/a", "#n/a", "null", "none", "-", "--", "?"}
 NUMBER = re.compile(r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?")
-_GROUPED = {
+# For each decimal mark, a number with marks between its thousands.
+_WITH_THOUSANDS = {
     decimal: re.compile(rf"[-+]?[1-9]\d{{0,2}}(?:[{group} ']\d{{3}})+(?:[{decimal}]\d+)?")
     for decimal, group in (".,", ",.")
 }
@@ -114,7 +115,7 @@ class Rows:
         allow_empty: bool,
         expected: str,
         scale: float,
-        spelled: Callable[[str], float | None],
+        parse_other: Callable[[str], float | None],
     ) -> np.ndarray:
         cells = self.text(name)
         with suppress(ValueError):
@@ -122,12 +123,12 @@ class Rows:
             if (abs(values) < _HUGE).all() and "_" not in "".join(cells):
                 return values * scale
         values = np.full(len(cells), np.nan)
-        grouped = "," in "".join(cells)  # then 1.234 may be a thousand and more
+        grouped = "," in "".join(cells)  # then 1.234 may mean 1234
         for row, cell in enumerate(cells):
             value = float(cell) if NUMBER.fullmatch(cell) else None
             if ":" not in cell and (value is None or (grouped and cell[-4:-3] == ".")):
                 value = self._local_number(name, row)
-            value = spelled(cell) if value is None else value * scale
+            value = parse_other(cell) if value is None else value * scale
             if value is not None and abs(value) < _HUGE:
                 values[row] = value
             elif not (allow_empty and cell.lower() in _MISSING):
@@ -141,7 +142,7 @@ class Rows:
         cell = self.text(name)[row]
         if not cell.isascii():
             cell = unicodedata.normalize("NFKC", cell).replace("\u2212", "-")
-        marks = [mark for mark, pattern in _GROUPED.items() if pattern.fullmatch(cell)]
+        marks = [mark for mark, pattern in _WITH_THOUSANDS.items() if pattern.fullmatch(cell)]
         if marks and cell.count(",") + cell.count(".") == 1 and not re.search("[ ']", cell):
             # With a single mark, as in 1,234, the other numbers tell what it means.
             decimal = self._decimal_mark(name)
@@ -158,7 +159,7 @@ class Rows:
         return float(cell) if NUMBER.fullmatch(cell) else None
 
     @cached_property
-    def _marks(self) -> dict[str, str | None]:
+    def _decimal_marks(self) -> dict[str, str | None]:
         """Each column's decimal mark, where a number shows it beyond doubt."""
         decimal = r"(?m)^[-+\u2212]?(?:(?:0?|\d{4,})([.,])\d+|\d[\d., \xa0]{0,20}([.,])"
         decimal += r"(?:\d\d?|\d{4,})|\d{1,3}(?:,\d{3})+(\.)\d+|\d{1,3}(?:\.\d{3})+(,)\d+)$"
@@ -166,9 +167,9 @@ class Rows:
         return {name: match and match[match.lastindex or 0] for name, match in found.items()}
 
     def _decimal_mark(self, name: str) -> str | None:
-        if self._marks[name]:
-            return self._marks[name]
-        others = set(self._marks.values()) - {None}
+        if self._decimal_marks[name]:
+            return self._decimal_marks[name]
+        others = set(self._decimal_marks.values()) - {None}
         if len(others) == 1:
             return others.pop()
         # Spreadsheets separate with semicolons where the comma is decimal.
