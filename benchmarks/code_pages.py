@@ -1,8 +1,8 @@
 """Compare libraries that detect a text's encoding, on seeded synthetic transcripts.
 
     pip install charset-normalizer chardetng-py faust-cchardet
-    python benchmarks/code_pages.py DATA --half choice
-    python benchmarks/code_pages.py DATA --half report
+    python benchmarks/code_pages.py DATA                 # the half that is reported
+    python benchmarks/code_pages.py DATA --half choice   # the half for choosing settings
 
 English sentences come from DATA/speech/reading.srt, with typographic marks and a few borrowed
 words put in. The others are translations in the gettext catalogues under /usr/share/locale. The

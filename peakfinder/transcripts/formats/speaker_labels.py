@@ -18,7 +18,7 @@ _LABEL = re.compile(
     r"|(?:\*\*)?(?P<name>[^\s:：*\[(<>][^:：*\t\n]{0,79}+)(?:\*\*)?(?::(?:\*\*)?(?=\s|$)|：|\t)"
     r")?"
 )
-_MAY_HAVE_LABEL = re.compile(r"[:：\t\[(>]|(?<![^\n]) ?[-–—]")
+_MAY_HAVE_LABEL = re.compile(r":(?!\d)|[：\t\[(>]|(?<![^\n]) ?[-–—]")
 # [Ana] Hi.    (Ana) Hi.    Ana - Hi.    Ana:Hi.    Q. Why?    12. Ana: Hi.
 _LOOSE_LABEL = (
     r"(?:>>|- )? ?(?:\d{1,5}\.?\s++([^:\t\n]{1,40}+)[:\t]\s*+|(?![^:\n]{0,50}+:\s)(?:"
@@ -133,6 +133,8 @@ def _without_repeated_labels(cues: Sequence[Cue]) -> Sequence[Cue]:
 
 def _merge_lines(lines: list[tuple[str, str]]) -> list[tuple[str, str]]:
     """Pairs of speaker and text, with one speaker's consecutive lines as one."""
+    if len(lines) == 1:
+        return lines
     runs = groupby(lines, itemgetter(0))
     return [(speaker, "\n".join(text for _, text in run)) for speaker, run in runs]
 

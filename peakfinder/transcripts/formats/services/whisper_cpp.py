@@ -59,8 +59,8 @@ def read(documents: list[Record], source: TranscriptFile) -> ParsedTranscript:
 
 def _columns(records: list[Record], name: str) -> Columns:
     for record in records:
-        offsets = record_at(record, "offsets")
-        record["start"], record["end"] = offsets.get("from"), offsets.get("to")
+        if isinstance(offsets := record.get("offsets"), dict):
+            record["start"], record["end"] = offsets.get("from"), offsets.get("to")
         if record.get("speaker") == "?":
             del record["speaker"]
     return columns_of(records, name, per_second=1000)
