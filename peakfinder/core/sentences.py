@@ -69,6 +69,8 @@ def sentence_ends(words: Sequence[str] | np.ndarray) -> np.ndarray:
 
 def ends_sentence(text: str) -> bool:
     """Whether a line or a cue closes a sentence, where what follows it is not known."""
+    if text[-1:].isalnum():
+        return False
     return _ending("".join(text.rsplit(maxsplit=1)[-1:])) != _Ending.NONE
 
 

@@ -29,6 +29,7 @@ _FEWEST_FOR_PACE = 3  # words; recognisers give one or two words next to no time
 SPARE_TIME: Seconds = 15.0  # a cue with more than this left at a slow pace holds a silence
 _JITTER: Seconds = 0.25  # recognisers let a word end up to this long before it starts
 _SEGMENT_SLACK: Seconds = 0.5  # and stick out of its segment by this much
+_MISTYPED: Seconds = 50.0  # a stamp this far out of order has a wrong minute or hour
 _MOSTLY_REVERSED = 0.25  # of the cues; with more, the second time is no end
 
 
@@ -65,6 +66,7 @@ def repair(times: CueTimes, *, has_audio: bool, exact: bool, notes: Notes) -> No
     """
     _repair_reversed(times, notes)
     _end_rolling_captions(times)
+    _drop_mistyped_stamps(times, notes)
     _join_shared_times(times)
     _shorten_slow(times, has_audio, notes)
     _lengthen_fast(times, exact, notes)
@@ -110,6 +112,21 @@ def _end_rolling_captions(times: CueTimes) -> None:
     rolling = overlaps & (times.size > 1) & (abs(end - after_next) < 0.05)
     if rolling.sum() >= max(2, len(start) / 2):
         end[overlaps] = following[overlaps]
+
+
+def _drop_mistyped_stamps(times: CueTimes, notes: Notes) -> None:
+    """Ignore a start without an end that lies far outside its neighbours, which are in order."""
+    stamped = np.flatnonzero(~np.isnan(times.start))
+    stamps = times.start[stamped]
+    before, own, after = stamps[:-2], stamps[1:-1], stamps[2:]
+    outside = np.maximum(before - own, own - after)
+    wrong = (before <= after) & (outside > np.maximum(_MISTYPED, after - before))
+    if len(rows := stamped[1:-1][wrong & np.isnan(times.end[stamped[1:-1]])]):
+        notes.add(
+            f"{times.place(rows)}: the time {clock(times.start[rows[0]])} is far out of order, so "
+            f"its words were timed by their neighbours.{_others(rows)}"
+        )
+        times.start[rows] = nan
 
 
 def _join_shared_times(times: CueTimes) -> None:

@@ -33,6 +33,10 @@ from peakfinder.transcripts.unspaced import LONGEST_WORD, pieces_of
 
 # All are set by hand. Paces are seconds a word.
 _ABSURD_PACE = 40.0  # whole numbers that make speech this slow count a finer unit
+_OWN_PACE = (0.3, 0.5)  # the range in which a file's own pace is believed
+_STRETCH = 1.5  # a turn without an end may be this much slower than the file's pace,
+_SLOWEST_PACE = (0.6, pace.SLOW_PACE)  # within this range,
+_LAST_WORD: Seconds = 0.5  # and take this much longer for its last word
 _FEWEST_TO_DISTRUST = 50  # words; fewer in too short a time are spread out instead
 _LONGEST_UTTERANCE = 100  # words; a longer segment is a whole turn or the whole recording
 _MANNER = r" [(\[](?:[a-z][a-z /]{2,40}|V\.O\.|O\.S\.|CONT.D)[)\]]$"  # after a speaker's name
@@ -42,7 +46,7 @@ class _Runs(NamedTuple):
     """A row per run of cues between two given times."""
 
     first: np.ndarray  # the row of its first cue
-    count: np.ndarray  # of its words
+    word_count: np.ndarray
     start: np.ndarray
     end: np.ndarray  # of its words
     limit: np.ndarray  # the end that the file gives, or else the next start
@@ -64,7 +68,7 @@ def place_words(
     ungrouped = by_word and not any(continues)
     tokens = tokenize(texts, [True] * len(texts) if ungrouped else continues, speakers)
     _check_tokens(tokens, path, notes)
-    text, count = tokens.text, tokens.count
+    text, count = tokens.text, tokens.word_count
     marks = tokens.sounds + _sounds_in_labels(labels, count)
     speaker = np.array(speakers, object)
     utterance = np.cumsum(np.logical_not(continues)).repeat(count)
@@ -96,8 +100,8 @@ def place_words(
         *(start, end, text, speaker, utterance, unrated, unrated, unrated),
         language=found.language,
         sounds=_timed_sounds(marks, runs),
-        cue_start=runs.start.round(9).repeat(runs.count),
-        cue_end=runs.limit.round(9).repeat(runs.count),
+        cue_start=runs.start.round(9).repeat(runs.word_count),
+        cue_end=runs.limit.round(9).repeat(runs.word_count),
         origin=origin,
     )[np.argsort(start, kind="stable")]
     return replace(words, utterance=renumbered(words.utterance))
@@ -236,8 +240,8 @@ def _open_lengths(
     room = limit - start
     bounded = unended & np.isfinite(room) & (size > 0)
     own_pace = _median(room[bounded] / size[bounded]) if bounded.any() else pace.USUAL_PACE
-    usual = size * np.clip(own_pace, 0.3, 0.5)
-    slowest = size * np.clip(1.5 * own_pace, 0.6, pace.SLOW_PACE) + 0.5
+    usual = size * np.clip(own_pace, *_OWN_PACE)
+    slowest = size * np.clip(_STRETCH * own_pace, *_SLOWEST_PACE) + _LAST_WORD
     length = np.minimum(np.where(np.isfinite(room), room, usual), slowest)
     length[size == 0] = np.minimum(room[size == 0], LONGEST_OPEN_SOUND)
     # Meeting tools keep a turn in one piece while others interject, so it may overlap them.
@@ -258,7 +262,7 @@ def _open_lengths(
 
 def _spread(runs: _Runs) -> tuple[np.ndarray, np.ndarray]:
     """Each word's start and end."""
-    count = runs.count
+    count = runs.word_count
     step = ((runs.end - runs.start) / np.maximum(count, 1)).repeat(count)
     position = np.arange(count.sum()) - (count.cumsum() - count).repeat(count)
     start = runs.start.repeat(count) + step * position
@@ -267,11 +271,11 @@ def _spread(runs: _Runs) -> tuple[np.ndarray, np.ndarray]:
 
 def _timed_sounds(marks: list[tuple[int, SoundMark]], runs: _Runs) -> tuple[Sound, ...]:
     """A sound fills a run that has no words, and otherwise lies where it is written among them."""
-    first_word = runs.count.cumsum() - runs.count
+    first_word = runs.word_count.cumsum() - runs.word_count
     sounds = []
     for cue, mark in marks:
         run = np.searchsorted(runs.first, cue, side="right") - 1
-        low, high, count = runs.start[run], runs.end[run], runs.count[run]
+        low, high, count = runs.start[run], runs.end[run], runs.word_count[run]
         start, end = low, high
         if count:
             start, end = low + (np.array(mark[1:]) - first_word[run]) * (high - low) / count

@@ -42,7 +42,7 @@ class Tokens(NamedTuple):
     """What the cues of a transcript hold."""
 
     text: np.ndarray  # the spoken words
-    count: np.ndarray  # how many of them each cue has
+    word_count: np.ndarray  # how many of them each cue has
     size: np.ndarray  # the same for judging a pace: pieces of unspaced text count less
     sounds: list[tuple[int, SoundMark]]  # each with the row of its cue
     doubtful: list[str]  # text in brackets that was left out, but may be speech

@@ -40,6 +40,13 @@ def pieces_of(token: str) -> list[str]:
     return pieces
 
 
+def size_in_words(text: str) -> float:
+    """About as many English words as take as long to say as `text`."""
+    if text.isascii():
+        return len(text.split())
+    return len(text.split()) + WORDS_PER_PIECE * len(_CUT.findall(text))
+
+
 def phrase_pieces(tokens: Iterable[str]) -> dict[str, list[str]]:
     """The pieces of each token that has several; none if the tokens are words already.
 

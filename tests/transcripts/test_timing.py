@@ -217,3 +217,10 @@ def test_sounds_have_the_times_of_their_marks():
 
 def test_untimed_text_keeps_the_places_of_its_sounds():
     assert place((nan, nan, "a b [laughs] c")).sounds == (("laughter", 2, 2),)
+
+
+@pytest.mark.parametrize("mistyped", [2468, 8])
+def test_a_mistyped_stamp_is_timed_by_its_neighbours(mistyped, caplog):
+    words = place((600, nan, "a"), (605, nan, "b"), (mistyped, nan, "c"), (606, nan, "d"))
+    assert words.start.tolist() == [600, 605, 605.5, 606]
+    assert "out of order" in caplog.text

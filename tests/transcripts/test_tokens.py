@@ -41,7 +41,7 @@ def test_what_is_a_word(text, spoken):
 
 def test_a_description_may_span_timed_words():
     found = tokenize(["a", "(upbeat", "music)", "[BLANK", "AUDIO]", "b"], [True] * 6, [""] * 6)
-    assert (found.text.tolist(), found.count.tolist()) == (["a", "b"], [1, 0, 0, 0, 0, 1])
+    assert (found.text.tolist(), found.word_count.tolist()) == (["a", "b"], [1, 0, 0, 0, 0, 1])
 
 
 @pytest.mark.parametrize(

@@ -12,17 +12,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from collections.abc import Sequence
 from peakfinder.core import Seconds
 from peakfinder.core.sentences import ends_sentence
 from peakfinder.io.times import parse_time
 from peakfinder.transcripts.formats.timed_lines import CLOCK, Line
 from peakfinder.transcripts.pace import LONG_TURN, USUAL_PACE
+from peakfinder.transcripts.unspaced import size_in_words
 
 # All are set by hand.
 CHAPTER_PACE = 1.5  # seconds a word; times further apart than this do not time the words between
 _LONGEST_TITLE = 120  # characters
-_MOST_LISTS = 3  # at either end of a file
+_NOTES_LINES = 200  # show notes lie within this many lines of a file's top or bottom
 _CHAPTER = re.compile(
     rf"\W*+({CLOCK})(?: ?[-–] ?{CLOCK})?+\W++(\w.*)|(\W*+\w.*?)[\s\[(]({CLOCK})\W*+"
 )
@@ -45,23 +45,23 @@ class _Title(NamedTuple):
 
     row: int
     time: Seconds
-    size: int  # in words
+    size: float  # in words
     listed: bool  # a bullet or the time comes first
 
 
 def chapter_lines(lines: list[Line]) -> list[Line]:
     """The lines that list chapters: titles far apart in time, beside the transcript proper."""
     blocks: list[list[_Title]] = []
-    for title in filter(None, map(_title, range(len(lines)), lines)):
+    rows = range(len(lines))
+    outer = [*rows[:_NOTES_LINES], *rows[_NOTES_LINES:][-_NOTES_LINES:]]
+    for title in filter(None, (_title(row, lines[row]) for row in outer)):
         # A transcript that follows the list at once starts again from the beginning.
         if blocks and blocks[-1][-1].row == title.row - 1 and title.time > blocks[-1][0].time:
             blocks[-1].append(title)
         else:
             blocks.append([title])
     sparse = [block for block in blocks if len(block) > 1 and _pace(block) > CHAPTER_PACE]
-    # Show notes stand above or below the transcript.
-    outermost = sparse[:_MOST_LISTS] + sparse[_MOST_LISTS:][-_MOST_LISTS:]
-    return [line for block in outermost for line in _as_chapters(block, lines)]
+    return [line for block in sparse for line in _as_chapters(block, lines)]
 
 
 def _as_chapters(block: list[_Title], lines: list[Line]) -> list[Line]:
@@ -69,10 +69,10 @@ def _as_chapters(block: list[_Title], lines: list[Line]) -> list[Line]:
     first, stop = block[0].row, block[-1].row + 1
     above = lines[first - 1].text if first else ""
     headed = len(above.split()) <= LONG_TURN and bool(re.search(_CHAPTERS_HEADING, above))
+    if not (headed or (len(block) > 2 and all(title.listed for title in block))):
+        return []
     labels = Counter(map(_label, lines))
     if any(name and labels[name] > 1 for name in map(_label, lines[first:stop])):
-        return []
-    if not (headed or (len(block) > 2 and all(title.listed for title in block))):
         return []
     before, after = ([x for x in part if x.style] for part in (lines[:first], lines[stop:]))
     if len(before) + len(after) > 1:  # the transcript has times of its own
@@ -82,7 +82,7 @@ def _as_chapters(block: list[_Title], lines: list[Line]) -> list[Line]:
         own_style = all(x.style != lines[first].style for x in before + after)
         is_list = restarts and (headed or own_style or not first)
     else:
-        words = sum(len(line.text.split()) for line in lines)
+        words = sum(size_in_words(line.text) for line in lines)
         is_list = words > 3 * sum(title.size for title in block)
     return lines[first - headed : stop] if is_list else []
 
@@ -91,7 +91,7 @@ def _title(row: int, line: Line) -> _Title | None:
     text = re.sub(r"\(?https?://[^\s)]+\)?", "", line.text) if "://" in line.text else line.text
     if len(text) > _LONGEST_TITLE or not (found := _CHAPTER.fullmatch(text)):
         return None
-    time, size = parse_time(found[1] or found[4]), len((found[2] or found[3]).split())
+    time, size = parse_time(found[1] or found[4]), size_in_words(found[2] or found[3])
     listed = bool(found[1] or re.match(r"[-*•+] |\d+[.)] ", text))
     return None if time is None else _Title(row, time, size, listed)
 
@@ -114,6 +114,8 @@ def stamped_paragraphs(lines: list[Line]) -> list[Paragraph]:
     The stamp closes the paragraph's last line, or has a line of its own. Text after the last stamp
     is a paragraph with NaN for its time.
     """
+    if all(isnan(_closing_stamp(line)[1]) for line in lines[:_NOTES_LINES]):
+        return []
     paragraphs = [Paragraph([], np.nan)]
     alone = at_end = leading = 0
     for line in lines:
@@ -137,7 +139,9 @@ def stamped_paragraphs(lines: list[Line]) -> list[Paragraph]:
     else:
         # Stamps on lines of their own may as well open the paragraphs, under a heading.
         top = stamped[0].lines[-1].text
-        follows = not rest.lines and (ends_sentence(top) or len(top.split()) >= LONG_TURN)
+        footer = ends_sentence(stamped[-1].lines[-1].text) and len(rest.lines) == 1
+        unstamped = rest.lines and (ends_sentence(rest.lines[0].text) or not footer)
+        follows = not unstamped and (ends_sentence(top) or size_in_words(top) >= LONG_TURN)
     return (paragraphs if rest.lines else stamped) if follows else []
 
 
@@ -158,7 +162,7 @@ def stamps_are_starts(paragraphs: list[Paragraph]) -> bool:
     """Whether the stamp after a paragraph gives its start, as the pace shows, and not its end."""
     stamped = [each for each in paragraphs if not isnan(each.time)]
     needed = (
-        np.array([sum(len(x.text.split()) for x in each.lines) for each in stamped]) * USUAL_PACE
+        np.array([sum(size_in_words(x.text) for x in each.lines) for each in stamped]) * USUAL_PACE
     )
     lengths = np.diff([each.time for each in stamped], prepend=0).clip(0.1)
 

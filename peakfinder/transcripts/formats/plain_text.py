@@ -30,6 +30,7 @@ from peakfinder.transcripts.formats.timed_lines import (
     with_plain_clocks,
 )
 from peakfinder.transcripts.pace import LONG_TURN, SLOW_PACE, SPARE_TIME
+from peakfinder.transcripts.unspaced import size_in_words
 
 # 0.5 2.1 text, and Audacity's labels
 _SPAN = rf"(?!\d+ \d{{3}}[.,]\d+\t)({NUMBER})(?:[ \t]++|{TO})({NUMBER})(?:[ \t]++|: |$)(.*)"
@@ -158,7 +159,7 @@ def _too_few_times(cues: list[Cue], source: TranscriptFile) -> bool:
     """Whether the times leave most words without a place, so that aligning does better."""
     if not (stamps := _stamps(cues)):
         return False
-    sizes = [cue.text.count(" ") + 1 for cue in cues]
+    sizes = [size_in_words(cue.text) for cue in cues]
     (first, start), (last, end) = stamps[0], stamps[-1]
     between, total = sum(sizes[first:last]), sum(sizes)
     only_in_notes = (
@@ -181,7 +182,7 @@ def _with_first_start(cues: list[Cue], source: TranscriptFile) -> list[Cue]:
     if top <= row and not any(ends_sentence(cue.text) for cue in cues[:top]):
         source.skip_heading([cue.text for cue in cues[:top]])
         cues, row = cues[top:], row - top
-    words = sum(len(cue.text.split()) for cue in cues[: row + 1])
+    words = sum(size_in_words(cue.text) for cue in cues[: row + 1])
     if isnan(cues[0].start) and time <= words * SLOW_PACE + SPARE_TIME:
         return [cues[0]._replace(start=0.0), *cues[1:]]
     return cues
@@ -276,7 +277,7 @@ def _turns(lines: list[Line], style: str, source: TranscriptFile) -> list[Cue]:
         cues += _turn(lines[head], name or speaker, body, known)
         speaker = cues[-1].speaker if lines[head].rest else name or speaker
     # Text above the first time is speech only if there was time to say it.
-    words = sum(len(line.text.split()) for line in before)
+    words = sum(size_in_words(line.text) for line in before)
     labels = {text.partition(":")[0] for body in bodies for text in body if ":" in text}
     spoken = words > _HEADING_WORDS or any(line.text.partition(":")[0] in labels for line in before)
     if spoken and 0.2 * words < cues[0].start < 5 + 2 * words:
@@ -289,12 +290,12 @@ def _turn(head: Line, speaker: str, body: list[str], names: set[str]) -> list[Cu
     """The cues of one timed turn, in which others may speak under a name without a time."""
     parts: list[tuple[str, list[str]]] = [(speaker, [])]
     interjected = False
-    for text in body:
+    for text in (part for line in body for part in _split_at_names(line, names)):
         label, colon, said = text.partition(":")
         if colon and label in names:
             parts.append((label, [said]))
             # Where names head their turns on lines of their own, a short remark interrupts one.
-            interjected = not head.rest and 0 < len(said.split()) < LONG_TURN
+            interjected = not head.rest and 0 < size_in_words(said) < LONG_TURN
         elif interjected:
             parts.append((speaker, [text]))
             interjected = False
@@ -304,6 +305,15 @@ def _turn(head: Line, speaker: str, body: list[str], names: set[str]) -> list[Cu
     cues[0] = cues[0]._replace(start=head.start)
     cues[-1] = cues[-1]._replace(end=head.end)
     return cues
+
+
+def _split_at_names(text: str, names: set[str]) -> list[str]:
+    """A line, split where one of the names and a colon follow punctuation."""
+    if ": " not in text:
+        return [text]
+    labels = re.finditer(r"(?<=[^\w\s,:]) (?=([^:]{1,40}): )", text)
+    cuts = [0, *(match.end() for match in labels if match[1] in names), len(text)]
+    return [text[first:stop].strip() for first, stop in pairwise(cuts)]
 
 
 def _names_in_turns(bodies: list[list[str]]) -> set[str]:

@@ -6,7 +6,6 @@ from itertools import pairwise
 from math import nan
 from typing import NamedTuple
 
-from collections.abc import Sequence
 from peakfinder.io.times import clock, parse_time
 from peakfinder.transcripts.formats.speaker_labels import is_name
 
@@ -34,7 +33,10 @@ _STYLES = {
     "decimal": rf"\[?(?P<start>{_DECIMAL})(?P<end>)s?\]?[ \t:]++(?P<text>.*)",
     "name, decimal": rf"{_NAME}[ \t:]++{_DECIMALS}[ \t]++(?P<text>.+)",
     "text, decimal": rf"(?P<text>.{{0,80}}?\S)[ \t]++{_DECIMALS}$",
+    # Ana: text [00:01 - 00:04]
+    "text, range": rf"(?P<text>.*\S) [\[(](?P<start>{CLOCK}){TO}(?P<end>{CLOCK})[\])]$",
 }
+_PATTERNS = {style: re.compile(pattern) for style, pattern in _STYLES.items()}
 # With a single space before the time, "name, clock" is also how speech looks: "John 3:16 says".
 ONE_SPACE, _ONE_SPACE_TEXT = "name clock", "name clock text"
 # "13:32:05 From Ana to Everyone:", in Zoom's saved chat
@@ -83,11 +85,11 @@ def with_plain_clocks(text: str) -> str:
 
 def parse_line(number: int, text: str) -> Line:
     """A line, with its time and speaker if it fits one of the styles."""
-    if not re.search(r"\d", text[:100]):
+    if not re.search(r"\d", text[:100] + text[-4:]):
         return Line(number, text)
     plain = re.sub(r"^(?:#+|[-*•])[ \t]+", "", text.replace("**", ""))
-    for style, pattern in _STYLES.items():
-        if not (match := re.match(pattern, plain)):
+    for style, pattern in _PATTERNS.items():
+        if not (match := pattern.match(plain)):
             continue
         name = match["name"].strip() if style.startswith("name") else ""
         if name and not (style := _named_style(name, style, match)):
@@ -120,7 +122,7 @@ def main_style(lines: list[Line]) -> str:
 def _recurs(lines: list[Line], style: str) -> bool:
     """Whether a style is the file's own. Speech can start with a time, but not line after line."""
     timed = [line for line in lines if line.style == style]
-    if "decimal" in style or style == _ONE_SPACE_TEXT:
+    if "decimal" in style or style in (_ONE_SPACE_TEXT, "text, range"):
         return len(timed) > max(len(lines) / (4 if style == _ONE_SPACE_TEXT else 2), 1)
     alone = sum(not line.rest or style != "clock" for line in timed)
     # Google Meet gives a time every five minutes.

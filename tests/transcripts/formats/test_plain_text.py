@@ -279,3 +279,24 @@ def test_a_colon_in_an_aside_makes_no_speaker(read):
 def test_speech_that_starts_with_from_is_no_chat(turns):
     text = "00:00:01 From the start I said: no.\n00:00:04 And then I left."
     assert turns(text) == [(1, "", "From the start I said: no."), (4, "", "And then I left.")]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Ana: One two. [00:01 - 00:04]\nBen: Three. [00:05 - 00:08]\nAna: Four. [00:06 - 00:10]",
+        "Ana: One two.\n(00:01)\nBen: Three.\n(00:05)\nAna: Four.\n(00:06)\n\n[tape ends]",
+    ],
+)
+def test_a_range_after_its_text_and_a_footer_after_the_last_stamp(turns, text):
+    assert [turn[1:] for turn in turns(text)] == [
+        ("Ana", "One two."),
+        ("Ben", "Three."),
+        ("Ana", "Four."),
+    ]
+    assert turns(text)[0][0] <= 1
+
+
+def test_a_known_name_takes_over_in_the_middle_of_a_line(read):
+    words = read("Ana Ruiz  0:01\nHello.\n\nBen  0:05\nHi. Ana Ruiz: Sorry? Ben: Hi.")
+    assert words.speaker.tolist() == ["Ana Ruiz", "Ben", "Ana Ruiz", "Ben"]
