@@ -1,0 +1,25 @@
+"""What the shipped network hears in each step of 100 ms: whether it is speech, and what voice."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from peakfinder.analysis.network import run_network
+
+NETWORK = Path(__file__).with_name("voices.onnx")
+CONTEXT_STEPS = 20  # how far the network looks to each side (recipes/speakers/model.py)
+
+
+@dataclass(frozen=True, eq=False)
+class Voices:
+    """A row for each step. The embeddings describe people's voices, so they are never stored."""
+
+    speech: np.ndarray  # the chance that the step is speech, 0 to 1
+    embeddings: np.ndarray  # float16; a stretch of speech is embedded as the sum of its rows
+
+
+def hear_voices(log_mel: np.ndarray) -> Voices:
+    """Run the network on a spectrogram of shape (frames, bands), in dB."""
+    outputs = run_network(NETWORK, log_mel, context_steps=CONTEXT_STEPS, dtype=np.float16)
+    return Voices(outputs[:, 0].astype(np.float32), outputs[:, 1:])
