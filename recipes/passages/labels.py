@@ -1,0 +1,56 @@
+"""The rated passages: labelled ones from the corpora, and those written for this recipe."""
+
+import zlib
+from pathlib import Path
+from typing import NamedTuple
+
+import pandas as pd
+
+from recipes.passages.corpora import read_documents
+
+HERE = Path(__file__).parent
+TOP_LABEL = 9
+# No licence is stated for NASA's interviews, so they only measure the model.
+EVALUATION_ONLY = "nasa"
+_SIGNS = {"painful": -1, "neither": 0, "pleasant": 1}
+
+
+class Passage(NamedTuple):
+    collection: str
+    language: str
+    words: list[str]
+    significance: float  # 0 to 1
+    valence: float  # -1 to 1
+
+
+def checksum(words: list[str]) -> str:
+    return f"{zlib.crc32(' '.join(words).encode()):08x}"
+
+
+def _passage(collection: str, language: str, words: list[str], label: int, tone: str) -> Passage:
+    """Valence has the tone's sign, and grows from 0.25 to 1 with significance."""
+    significance = label / TOP_LABEL
+    valence = _SIGNS[tone] * (1 + 3 * significance) / 4
+    return Passage(collection, language, words, significance, valence)
+
+
+def labelled_passages(data: Path) -> list[Passage]:
+    documents = {(each.collection, each.name): each.words for each in read_documents(data)}
+    passages = []
+    for row in pd.read_csv(HERE / "labels.tsv", sep="\t", dtype={"checksum": str}).itertuples():
+        words = documents.get((row.collection, row.document), [])[row.first : row.first + row.words]
+        if checksum(words) != row.checksum:
+            raise SystemExit(
+                f"{row.collection}, {row.document}: not in {data}, or not the text that was "
+                "labelled. docs/passages.md gives each source's folder and commit."
+            )
+        passages.append(_passage(row.collection, "en", words, row.significance, row.tone))
+    return passages
+
+
+def written_passages(language: str) -> list[Passage]:
+    table = pd.read_csv(HERE / "written" / f"{language}.tsv", sep="\t", quoting=3)
+    return [
+        _passage("written", language, row.text.split(), row.significance, row.tone)
+        for row in table.itertuples()
+    ]
