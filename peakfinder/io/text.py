@@ -7,8 +7,6 @@ from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from contextlib import suppress
 from typing import Any
 
-import orjson
-
 from peakfinder.core.limits import MAX_TEXT_BYTES
 from peakfinder.errors import mistake
 from peakfinder.io.files import PathLike, existing_file
@@ -100,7 +98,9 @@ def read_text(path: PathLike, *, notes: Notes | None = None) -> str:
 
 def parse_json(text: str, path: PathLike, first_line: int = 1) -> Any:
     """The value of JSON text that starts on `first_line` of a file."""
-    # orjson is twice as fast, but refuses the NaN and the raw line breaks that programs write.
+    import orjson
+
+    # orjson is faster, but refuses the NaN and the raw line breaks that programs write.
     with suppress(orjson.JSONDecodeError):
         return orjson.loads(text)
     try:

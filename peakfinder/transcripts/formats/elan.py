@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from itertools import accumulate, repeat, takewhile
-from math import isnan, nan
+from itertools import repeat, takewhile
+from math import nan
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
 
@@ -239,8 +239,8 @@ def _with_word_times(utterances: Sequence[Cue], words: Sequence[Cue]) -> Sequenc
         return re.sub(r"\W+", "", text.casefold())
 
     # A word whose start is not aligned goes with the one before.
-    given = [word.start for word in words]
-    known = list(accumulate(given, lambda before, own: before if isnan(own) else own))
+    given = np.array([word.start for word in words])
+    known = given[np.maximum.accumulate(~np.isnan(given) * np.arange(len(given)))].tolist()
     ordered = sorted(zip(known, words, strict=True), key=lambda pair: pair[0])
     starts = [start for start, _ in ordered]
     cues = []

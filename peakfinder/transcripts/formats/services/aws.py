@@ -25,10 +25,10 @@ def read(documents: list[Record], source: TranscriptFile) -> ParsedTranscript:
     turns = columns_of(labels, "segments", needs_text=False)
     parts = []
     for channel in records_at(record_at(results, "channel_labels"), "channels") or [results]:
-        items = records_at(channel, "items")
+        items, label = records_at(channel, "items"), channel.get("channel_label")
         for item in items:
             item["text"] = best_alternative(item).get("content")
-            item["channel"] = channel.get("channel_label")
+            item["channel"] = label
         words = attach_punctuation(columns_of(items, "items"))
         assign_speakers(words, turns)
         parts.append(cues_of(*words))

@@ -91,10 +91,8 @@ def records_from_rows(rows: Any, keys: tuple[str, str, str], place: str) -> list
 
 def best_alternative(parent: Record, key: str = "alternatives") -> Record:
     """The first of a recogniser's hypotheses; empty if there is none."""
-    match parent.get(key):
-        case [dict(best), *_]:
-            return best
-    return {}
+    listed = parent.get(key)
+    return listed[0] if type(listed) is list and listed and type(listed[0]) is dict else {}
 
 
 def stated_language(*records: Record) -> str | None:
