@@ -9,7 +9,7 @@ from math import nan
 from operator import itemgetter
 
 from peakfinder.transcripts.cues import Cue, cue_table
-from peakfinder.transcripts.descriptions import is_sound, reads_as_speech
+from peakfinder.transcripts.descriptions import is_remark, is_sound, reads_as_speech
 
 _LABEL = re.compile(
     r"[ \t]*+(?P<change>>>++|[-–—](?![-\d]))?[ \t]*+(?:"
@@ -27,6 +27,10 @@ _LOOSE_LABEL = (
 )
 _INTERJECTION = re.compile(r"(?<![:/])//(?!/)(?: ?([^\s:/][^:/\n]{0,39}+):(?!/))?")
 _BRACKETED = re.compile(r"[(\[]([^\W\d][^][():\n]{0,39}+): ([^][()]{1,200}+)[)\]]")
+# "- [Ana] Hi" and its further lines, up to one that opens with a dash or a bracket.
+_OCCASIONAL_NAME = re.compile(
+    r"(?m)^ *+([-–—] ?)?\[([^][\n]{1,40}+)\]\s([^][\n]++(?:\n(?! *[-–—])[^][\n]++)*+)$"
+)
 _PARTICLES = r"v[ao]n|de[rnl]?|della|d[iau]|dos|l[ae]|[ea]l|bin|te[rn]"
 # Words with which speech or a heading, and no name, leads up to a colon.
 _NOT_NAMES = (
@@ -74,7 +78,7 @@ def name_speakers(cues: Sequence[Cue]) -> Sequence[Cue]:
     if any(speakers):
         cues = _without_repeated_labels(cues)
     if not all(speakers):
-        cues = _with_label_speakers(_with_colons(cues))
+        cues = _with_label_speakers(_with_occasional_names(_with_colons(cues)))
     return _split_interjections(cues)
 
 
@@ -157,6 +161,30 @@ def _with_slashes(cues: Sequence[Cue]) -> Sequence[Cue]:
     return [cue._replace(text=_BRACKETED.sub(rewritten, cue.text)) for cue in cues]
 
 
+def _with_occasional_names(cues: Sequence[Cue]) -> Sequence[Cue]:
+    """Rewrite "[Ana] Hi" as an interjection. Captions name a speaker so only when off screen.
+
+    The name must recur or follow a dialogue dash, and is not a sound or overlapping speech.
+    """
+    texts = [text for text in cue_table(cues).text if "[" in text]
+    found = [each for text in texts for each in _OCCASIONAL_NAME.findall(text)]
+    counts = Counter(label for _, label, _ in found)
+    names = {
+        label
+        for dash, label, said in found
+        if (dash or counts[label] > 1) and is_name(label) and not said[0].islower()
+        if not (is_sound(label) or is_remark(label) or reads_as_speech(label))
+        if not re.fullmatch(r"[A-Z ]+ [A-Z]+(?:S|ING)", label)  # as in [DOOR SLAMS]
+    }
+    if not names:
+        return cues
+
+    def rewritten(match: re.Match[str]) -> str:
+        return f"{match[1] or ''}//{match[2]}: {match[3]} //" if match[2] in names else match[0]
+
+    return [cue._replace(text=_OCCASIONAL_NAME.sub(rewritten, cue.text)) for cue in cues]
+
+
 def _split_interjections(cues: Sequence[Cue]) -> Sequence[Cue]:
     """Give its own cue to "//Ben: mhm//" inside another's turn, as noScribe and f4 write it."""
     table = cue_table(cues)
@@ -172,7 +200,7 @@ def _split_interjections(cues: Sequence[Cue]) -> Sequence[Cue]:
         for label, text in zip(fields[1::2], fields[2::2], strict=True):
             inner = label if label and is_name(label) else ""
             parts.append((inner or outer, f"{label}:{text}" if label and not inner else text))
-        parts = _merge_lines([part for part in parts if part[1].strip()]) or [(outer, "")]
+        parts = _merge_lines([part for part in parts if part[1].strip(" \n-–—")]) or [(outer, "")]
         split += split_cue(cue, parts, split[-1].speaker if split else "")
     return split
 

@@ -66,7 +66,9 @@ def test_a_loose_label_counts_where_most_cues_have_one(label):
     names = ["Ana", "Ben", "Ana", "Ben"]
     texts = [label.format(name) + "Go on." for name in names]
     assert named(*texts) == [(name, "Go on.") for name in names]
-    assert {name for name, _ in named(*texts, *["Go on."] * 9)} == {""}
+    assert {name for name, _ in named(*texts, *["Go on."] * 9)[4:]} == {""}
+    if not label.startswith("["):
+        assert {name for name, _ in named(*texts, *["Go on."] * 9)} == {""}
 
 
 def test_sounds_and_firms_are_no_loose_labels():
@@ -111,3 +113,11 @@ def test_an_interjection_between_slashes():
         *(("S00", "So"), ("S01", "Mhm."), ("S00", "we left.")),
         *(("S01", "See https://a.org"), ("S00", "Yes.")),
     ]
+
+
+def test_an_occasional_name_in_brackets_holds_for_its_own_text():
+    talk = ["It is fine."] * 9
+    said = named("- [Ana] Hi\nthere.\n- Hello.", "[Ben] One.", *talk, "[Ben] Two.", *talk)
+    assert said[:4] == [("Ana", "Hi\nthere."), ("", "Hello."), ("Ben", "One."), ("", talk[0])]
+    others = ["- [Laughs] No.", "- [DOOR SLAMS] Who?", "- [Yeah] I know.", "[Paris] It was late."]
+    assert {name for name, _ in named(*others, *talk)} == {""}
