@@ -2,7 +2,7 @@
 
     python benchmarks/lexicon.py DATA
 
-DATA holds emobank/ and word_norms/. Whissell's row needs `python recipes/lexicon/whissell.py` first.
+DATA holds emobank/ and word_norms/. Whissell's row needs recipes/lexicon/whissell.py run first.
 A sentence's score is the mean over its rated words; sentences with none are left out.
 """
 
