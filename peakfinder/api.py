@@ -80,6 +80,7 @@ def find(
     report: PathLike | None = None,
     plot: PathLike | None = None,
     clips: PathLike | None = None,
+    reel: PathLike | None = None,
     fps: float | str | None = None,
     timeline_start: str | None = None,
     **settings: Unpack[SettingsKeywords],
@@ -89,7 +90,7 @@ def find(
     `audio` is a file, several files with one speaker each, an array with its `sample_rate`, or an
     analysis. The audio or the transcript may come alone. `model` is a file from `train`, and
     `comments` a file of viewers' comments, to whose times `comments_offset` is added. `output`,
-    `report`, `plot` and `clips` name what to write. The other keywords are those of `Settings`.
+    `report`, `plot`, `clips` and `reel` name what to write. Other keywords are those of `Settings`.
 
     >>> for peak in find("interview.ogg", "interview.srt"):
     ...     print(peak.start, peak.speaker, peak.reasons)
@@ -105,7 +106,7 @@ def find(
     inputs = Inputs(audio, transcript, chosen, sample_rate=sample_rate)
     if inputs.transcript is not None or inputs.analysis is not None or chosen.transcribe:
         ranking_model.check_lexicon(settings.get("lexicon"), notes)
-    outputs = PeakOutputs(output, report, plot, clips, fps, timeline_start)
+    outputs = PeakOutputs(output, report, plot, clips, reel, fps, timeline_start)
     outputs.check(inputs, [model, comments, chosen.lexicon])
     _check_grid(inputs)
 
@@ -117,7 +118,7 @@ def find(
         evidence = audience_evidence(comments, grid, offset=comments_offset, notes=notes)
     findings = find_peaks(analysis, grid, k=k, model=ranking_model, evidence=evidence)
     notes.extend(findings.notes[len(analysis.notes) :])
-    recording = recording_of(analysis, inputs, notes) if report or clips else None
+    recording = recording_of(analysis, inputs, notes) if report or clips or reel else None
     findings = replace(findings, notes=analysis.notes + notes.shareable([comments, chosen.lexicon]))
     with Drafts() as drafts:
         outputs.write(findings, recording, drafts, notes)

@@ -118,3 +118,9 @@ def assert_splits_agree(recording):
 def time_of(piece, whole):
     """When a piece of sound occurs in a longer one, both at RATE."""
     return int(correlate(whole, piece, "valid").argmax()) / RATE
+
+
+def faded(sound):
+    """A sound at RATE, with 5 ms of fade at each end."""
+    from_edge = np.minimum(np.arange(len(sound)), np.arange(len(sound))[::-1])
+    return sound * np.minimum(from_edge / (0.005 * RATE), 1)

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, Unpack, cast
 
 from peakfinder.archive.job import Job, Outcome, run
-from peakfinder.archive.listing import INDEX, OWN_RESULT, RECORDS, list_files
+from peakfinder.archive.listing import CLIP_CHECKSUMS, INDEX, OWN_RESULT, RECORDS, list_files
 from peakfinder.archive.pairing import pair_files
 from peakfinder.archive.recordings import Pair
 from peakfinder.archive.records import earlier_outcome, file_states, record_path, write_record
@@ -13,6 +13,7 @@ from peakfinder.archive.results import check_summary, removing_drafts, write_sum
 from peakfinder.archive.workers import Outcomes, in_processes
 from peakfinder.core import Seconds
 from peakfinder.errors import InputError, require_extra
+from peakfinder.export.clips import check_reel
 from peakfinder.export.labels import one_line
 from peakfinder.io.files import PathLike
 from peakfinder.io.notes import Notes, logger
@@ -36,6 +37,8 @@ def batch(
     k: int = 3,
     features: bool = False,
     reports: bool = False,
+    clips: bool = False,
+    reel: PathLike | None = None,
     model: PathLike | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
@@ -48,7 +51,8 @@ def batch(
     A recording that fails has its `error` set, and the rest finish. What an earlier run finished
     is not done again. `jobs` is the number of processes. `scheduler` is a Dask address, and `wait`
     how long its cluster may have no workers. With `transcribe=True`, recordings without a
-    transcript are recognised. The other keywords are the fields of `Settings`.
+    transcript are recognised. `clips` cuts every peak out, and `reel` is a file in which to join
+    the whole archive's `k` best. The other keywords are the fields of `Settings`.
 
     >>> failed = [each.file for each in batch("interviews", "results") if each.error]
     """
@@ -58,10 +62,15 @@ def batch(
     pairs, unused = _paired(folder, output, settings.get("language"))
     if dry_run:
         return []
+    if reel is not None:
+        inputs = [path for pair in pairs for path in (*pair.media, *pair.copies, pair.transcript)]
+        has_words = bool(settings.get("transcribe")) or any(pair.transcript for pair in pairs)
+        checksums = output / CLIP_CHECKSUMS
+        check_reel(reel, inputs, has_words=has_words, new_folder=output, checksums=checksums)
 
     model, settings = None if model is None else Path(model).resolve(), _absolute(settings)
     dependencies = _checked_dependencies(model, settings)
-    extras = ("features",) * features + ("reports",) * reports
+    extras = ("features",) * features + ("reports",) * reports + ("clips",) * clips
     all_jobs = []
     for pair in pairs:
         own = settings.copy()
@@ -72,6 +81,10 @@ def batch(
     with removing_drafts(output):
         outcomes = _resume(all_jobs, jobs, scheduler, wait)
         write_summary(outcomes, unused, folder.name, output)
+    if reel is not None:
+        from peakfinder.archive.reel import write_archive_reel
+
+        write_archive_reel(all_jobs, outcomes, Path(reel))
     reused = sum(each.reused for each in outcomes)
     failed = sum(each.error is not None for each in outcomes)
     counts = f"{len(outcomes) - reused - failed} done, {reused} unchanged"

@@ -2,14 +2,20 @@
 
 import os
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from pathlib import Path
 
-from peakfinder.archive.listing import EXTRA_SUFFIXES
+from peakfinder.analysis.inputs import Inputs
+from peakfinder.archive.listing import CLIP_CHECKSUMS, EXTRA_SUFFIXES
 from peakfinder.archive.recordings import Pair
 from peakfinder.archive.results import check_result
-from peakfinder.core import Peak, Seconds, WindowGrid
+from peakfinder.archive.same_sound import is_same_sound
+from peakfinder.audio import Recording, open_recording
+from peakfinder.core import Analysis, Findings, Peak, Seconds, WindowGrid
 from peakfinder.errors import InputError
+from peakfinder.export.clips import remove_other_clips, write_clips
 from peakfinder.io.notes import Notes
+from peakfinder.io.output import Drafts
 from peakfinder.settings import SettingsKeywords
 
 _KINDS = {"analyses": "analysis", "features": "features", "reports": "report"}  # by subfolder
@@ -22,7 +28,7 @@ class Job:
     file: str  # its path inside the archive, which names it in the results
     pair: Pair
     output: Path
-    extras: tuple[str, ...] = ()  # "features" and "reports", if they are wanted
+    extras: tuple[str, ...] = ()  # "features", "reports" and "clips", if they are wanted
     k: int = 3
     model: Path | None = None
     settings: SettingsKeywords = field(default_factory=SettingsKeywords)
@@ -31,6 +37,10 @@ class Job:
     @property
     def inputs(self) -> tuple[Path, ...]:
         return (*self.pair.media, *filter(None, [self.pair.transcript]))
+
+    @property
+    def clip_checksums(self) -> Path:
+        return self.output / CLIP_CHECKSUMS
 
     def result_name(self, subfolder: str) -> str:
         """The path of one of its results inside the output folder."""
@@ -49,6 +59,7 @@ class Outcome:
     extras: dict[str, str] = field(default_factory=dict)  # the files written, by subfolder
     hashes: tuple[str, ...] = ()  # of the inputs, before they were read
     reused: bool = False  # from an earlier run
+    clips: tuple[tuple[str, ...], ...] = ()  # each peak's clip, and its subtitles if it has words
 
 
 def run(job: Job) -> Outcome:
@@ -73,28 +84,46 @@ def failure(job: Job, cause: str) -> Outcome:
     return Outcome(job.file, error=f"{job.file}: {cause.removeprefix(f'{job.file}: ')}")
 
 
-def _find(job: Job, notes: Notes) -> Outcome:
-    from peakfinder.analysis.inputs import Inputs
+def analysis_of(job: Job, inputs: Inputs, run_notes: Notes) -> Analysis:
+    """The job's kept analysis, or else a new one. `run_notes` are not saved in it."""
     from peakfinder.analysis.pipeline import analyse_inputs
-    from peakfinder.ranking.finding import find_peaks
-    from peakfinder.ranking.model import chosen_model
 
-    paths = {subfolder: _prepared(job, subfolder) for subfolder in job.extras}
-    model, run_notes = chosen_model(job.model), Notes(log=False)  # not saved in the analysis
-    settings = model.settings(job.settings)
-    if job.pair.transcript or settings.transcribe:
-        model.check_lexicon(job.settings.get("lexicon"), run_notes)
-    run_notes.extend(job.pair.notes)
     try:
         keep_as = _prepared(job, "analyses")
     except (InputError, OSError) as error:
         keep_as = None
         cause = getattr(error, "strerror", None) or "another file has its name, or it is read-only"
         run_notes.add(f"Its analysis is not kept as {job.result_name('analyses')}: {cause}.")
+    return analyse_inputs(inputs, keep_as=keep_as)
 
+
+def recording_to_cut(job: Job, inputs: Inputs) -> Recording:
+    """The recording that was analysed or, where that has no picture, a copy that has one."""
+    assert inputs.recording is not None
+    is_whole = inputs.settings.channel is None and inputs.settings.track is None
+    for path in job.pair.copies if is_whole and not inputs.recording.videos else ():
+        if is_same_sound(job.pair.media[0], path):
+            copy = open_recording(path, notes=Notes(log=False))
+            if copy.videos:
+                return copy
+    return inputs.recording
+
+
+def _find(job: Job, notes: Notes) -> Outcome:
+    from peakfinder.ranking.finding import find_peaks
+    from peakfinder.ranking.model import chosen_model
+
+    paths = {
+        subfolder: _prepared(job, subfolder) for subfolder in job.extras if subfolder in _KINDS
+    }
+    model, run_notes = chosen_model(job.model), Notes(log=False)  # not saved in the analysis
+    settings = model.settings(job.settings)
+    if job.pair.transcript or settings.transcribe:
+        model.check_lexicon(job.settings.get("lexicon"), run_notes)
+    run_notes.extend(job.pair.notes)
     inputs = Inputs(list(job.pair.media), job.pair.transcript, settings, notes=notes)
     hashes = inputs.checksums
-    analysis = analyse_inputs(inputs, keep_as=keep_as)
+    analysis = analysis_of(job, inputs, run_notes)
     # Verdicts name the episode, and in an archive only its path is unique.
     analysis = replace(analysis, id=job.file.removesuffix(job.pair.media[0].suffix))
     grid = WindowGrid(analysis.duration, settings.window, settings.hop)
@@ -109,9 +138,21 @@ def _find(job: Job, notes: Notes) -> Outcome:
         from peakfinder.report import write_report
 
         write_report(findings, paths["reports"], inputs.recording)
+    clips = _cut_clips(job, findings, inputs) if "clips" in job.extras else ()
     extras = {subfolder: job.result_name(subfolder) for subfolder in job.extras}
     duration = float(analysis.duration)
-    return Outcome(job.file, findings.peaks, None, duration, findings.notes, extras, hashes)
+    return Outcome(
+        job.file, findings.peaks, None, duration, findings.notes, extras, hashes, clips=clips
+    )
+
+
+def _cut_clips(job: Job, findings: Findings, inputs: Inputs) -> tuple[tuple[str, ...], ...]:
+    """Put new clips in place of an earlier run's, and name each peak's files."""
+    folder, recording = job.output / job.result_name("clips"), recording_to_cut(job, inputs)
+    with Drafts() as drafts:
+        files = write_clips(findings, folder, recording, drafts, checksums=job.clip_checksums)
+    remove_other_clips(folder, chain(*files), job.clip_checksums)
+    return tuple(tuple(path.relative_to(job.output).as_posix() for path in each) for each in files)
 
 
 def _prepared(job: Job, subfolder: str) -> Path:

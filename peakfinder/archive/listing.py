@@ -5,12 +5,15 @@ import unicodedata
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from peakfinder.export.clips import is_clip
 from peakfinder.io.notes import Notes
 from peakfinder.io.overwriting import own_format
 
 # What `batch` writes in its output folder.
 PEAKS, INDEX, RECORDS = "peaks.csv", "index.html", ".peakfinder"
-EXTRA_SUFFIXES = {"analyses": ".npz", "features": ".csv", "reports": ".html"}  # by subfolder
+# By subfolder. A recording's clips have a folder with its name.
+EXTRA_SUFFIXES = {"analyses": ".npz", "features": ".csv", "reports": ".html", "clips": ""}
+CLIP_CHECKSUMS = f"{RECORDS}/clips"  # here, unlike in the cache, every machine finds them
 
 OWN_RESULT = "a result of peakfinder"
 _SYSTEM_FOLDERS = ("__MACOSX", "$RECYCLE.BIN", "@eaDir")
@@ -64,6 +67,6 @@ def _why_unused(path: Path, may_be_result: bool) -> str | None:
         return "hidden, or a system's own"
     # Unlike Path's, these tests never raise. A broken link stays, so that reading it fails.
     if os.path.isfile(path):  # noqa: PTH113
-        return OWN_RESULT if may_be_result and own_format(path) else None
+        return OWN_RESULT if may_be_result and (is_clip(path) or own_format(path)) else None
     is_special = os.path.exists(path) and not os.path.isdir(path)  # noqa: PTH110, PTH112
     return "a pipe or a device" if is_special else None

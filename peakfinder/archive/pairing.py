@@ -13,7 +13,6 @@ from peakfinder.archive.recordings import (
     ZOOM_CLOUD,
     Pair,
     group_recordings,
-    is_clip,
     meeting_folder,
     plain_stem,
     preference,
@@ -21,6 +20,7 @@ from peakfinder.archive.recordings import (
 )
 from peakfinder.core import Words
 from peakfinder.errors import InputError
+from peakfinder.export.clips import is_clip, is_reel, subtitles_path
 from peakfinder.io.notes import Notes
 from peakfinder.io.overwriting import own_format
 from peakfinder.io.tables.reading import TABLE_SUFFIXES, read_table
@@ -83,8 +83,10 @@ class Pairing:
 def pair_files(files: Iterable[Path], *, language: str | None = None) -> Pairing:
     """Pair recordings with transcripts by name. Of several languages, `language` is taken."""
     files = list(files)
+    cut = _cut_by_peakfinder(files)
+    files = [path for path in files if path not in cut]
     pairs = group_recordings(files)
-    unused = {
+    unused = cut | {
         path: f"the same recording as {pair.media[0].name}"
         for pair in pairs
         for path in pair.copies
@@ -118,6 +120,14 @@ def pair_files(files: Iterable[Path], *, language: str | None = None) -> Pairing
     return Pairing(pairs, unpaired, unused)
 
 
+def _cut_by_peakfinder(files: list[Path]) -> dict[Path, str]:
+    """The clips and reels among the files, and their subtitles, each with that as the reason."""
+    reels = set(filter(is_reel, files))
+    subtitles = set(map(subtitles_path, reels)) & set(files)
+    clips = dict.fromkeys(filter(is_clip, files), "a clip that peakfinder cut, or its subtitles")
+    return clips | dict.fromkeys(reels | subtitles, "a reel that peakfinder cut, or its subtitles")
+
+
 def _head(path: Path, size: int) -> str:
     try:
         with path.open("rb") as file:
@@ -128,8 +138,6 @@ def _head(path: Path, size: int) -> str:
 
 def _why_not_transcript(path: Path) -> str | None:
     """Why a file cannot be a transcript, as far as its name and its start show."""
-    if is_clip(path):
-        return "a clip that peakfinder cut"
     if path.suffix.lower() not in TRANSCRIPT_SUFFIXES:
         return "not named like a recording or a transcript"
     head = _head(path, _HEAD_BYTES)

@@ -16,7 +16,6 @@ _PREFERRED = (*_LOSSLESS, ".m4a", ".mp3", ".ogg", ".opus")
 
 # The view and size that Zoom adds to a name, and the format number that yt-dlp adds.
 _MEDIA_TAG = re.compile(r"(?:_(?:gallery|avo|gvo|as))?_\d{3,4}x\d{3,4}$|\.f[1-9]\d\d?(?:-\w+)?$")
-_CLIP = re.compile(r"-peak\d+-\d+m\d\ds$")
 
 # Zoom's names, in folded case. Its help page "Understanding recording file formats" lists them.
 ZOOM_CLOUD = re.compile(r"gmt\d{8}-\d{6}")
@@ -38,11 +37,6 @@ class Pair:
     copies: tuple[Path, ...] = ()  # the same recording in other files, which are not read
     from_zoom: bool = False
     notes: tuple[str, ...] = ()  # on the choice of transcript
-
-
-def is_clip(path: Path) -> bool:
-    """Whether the name is one that `find --clips` gives."""
-    return is_media(path) and bool(_CLIP.search(folded(path.stem)))
 
 
 def plain_stem(path: Path) -> str:
@@ -85,7 +79,7 @@ def _in_folder(folder: Path, files: list[Path]) -> Iterator[Pair]:
         defaultdict(list),
         [],
     )
-    media = (path for path in files if is_media(path) and not is_clip(path))
+    media = (path for path in files if is_media(path))
     for path in sorted(
         media, key=lambda path: (preference(path, _PREFERRED), len(path.name), path)
     ):

@@ -7,6 +7,7 @@ import hashlib
 import json
 from contextlib import suppress
 from dataclasses import asdict, replace
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -46,6 +47,7 @@ def read_record(path: Path) -> Record | None:
             fields = stored["outcome"]
             peaks = (Peak(**each | {"reasons": tuple(each["reasons"])}) for each in fields["peaks"])
             fields |= {name: tuple(fields[name]) for name in ("notes", "hashes")}
+            fields["clips"] = tuple(map(tuple, fields.get("clips", ())))
             outcome = Outcome(**fields | {"peaks": tuple(peaks)})
             return Record(stored["recipe"], stored["stamps"], outcome)
     return None
@@ -68,11 +70,8 @@ def earlier_outcome(job: Job, states: FileStates) -> Outcome | None:
     record = read_record(record_path(job))
     if record is None or record.key != _key(job) or not states:
         return None
-    present = {
-        k: name for k, name in record.outcome.extras.items() if (job.output / name).is_file()
-    }
-    outcome = replace(record.outcome, extras=present)
-    if not present.keys() >= set(job.extras):
+    outcome = _still_present(record.outcome, job.output)
+    if not outcome.extras.keys() >= set(job.extras):
         return None
     if record.states != states:
         try:
@@ -82,6 +81,17 @@ def earlier_outcome(job: Job, states: FileStates) -> Outcome | None:
             return None  # running the job reports it
         write_record(job, states, outcome)
     return replace(outcome, reused=True)
+
+
+def _still_present(outcome: Outcome, output: Path) -> Outcome:
+    """The outcome without the extras of which a file has gone."""
+
+    def is_whole(subfolder: str) -> bool:
+        names = chain(*outcome.clips) if subfolder == "clips" else [outcome.extras[subfolder]]
+        return all((output / name).is_file() for name in names)
+
+    extras = {each: outcome.extras[each] for each in filter(is_whole, outcome.extras)}
+    return replace(outcome, extras=extras, clips=outcome.clips if "clips" in extras else ())
 
 
 def record_path(job: Job) -> Path:

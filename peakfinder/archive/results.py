@@ -70,8 +70,8 @@ def write_summary(
     files = np.repeat(np.array(names, object), [len(each.peaks) for each in outcomes])
     peaks = peaks_table(peak for each in outcomes for peak in each.peaks)
     write_table({"file": files} | peaks, output / PEAKS)
-    links = {
-        each.file: {kind: quote(os.fsencode(path)) for kind, path in each.extras.items()}
-        for each in outcomes
-    }
-    write_page(INDEX, output / INDEX, title=title, outcomes=outcomes, links=links, unused=unused)
+    write_page(INDEX, output / INDEX, title=title, outcomes=outcomes, link=_link, unused=unused)
+
+
+def _link(path: str) -> str:
+    return quote(os.fsencode(path))

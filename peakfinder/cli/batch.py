@@ -16,6 +16,8 @@ from peakfinder.cli import options
 @options.top_k
 @click.option("--features", is_flag=True, help="Also write each recording's features.")
 @click.option("--reports", "--report", is_flag=True, help="Also write each recording's page.")
+@click.option("--clips", is_flag=True, help="Also cut a subtitled clip for each peak.")
+@click.option("--reel", type=options.FILE, metavar="FILE", help="Join the archive's k best peaks.")
 @click.option("--model", type=options.FILE, metavar="FILE", help="Rank with a model from `train`.")
 @click.option("-j", "--jobs", type=int, metavar="N", help="Recordings at a time.  [default: cores]")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")

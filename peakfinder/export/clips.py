@@ -1,156 +1,204 @@
-"""One clip per peak, cut where nobody is in the middle of a word."""
+"""Peaks cut out of their recording: a clip for each, or one reel of them all.
 
-import io
-from enum import IntEnum
+A clip is a reel of one excerpt. Either has subtitles beside it, where there are words.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-
-from peakfinder.audio import Recording, open_recording
-from peakfinder.core import (
-    FRAMES_PER_SECOND,
-    Analysis,
-    Findings,
-    Peak,
-    Seconds,
-    Span,
-    Words,
-    frame_at,
-)
-from peakfinder.core.series import runs
+from peakfinder.audio import Recording
+from peakfinder.core import Findings, Peak, Span, Words
 from peakfinder.errors import InputError
+from peakfinder.export.captions import srt
+from peakfinder.export.subtitles import subtitles
 from peakfinder.io.files import PathLike
 from peakfinder.io.notes import Notes
-from peakfinder.io.output import Drafts, check_output, replacing
-from peakfinder.io.overwriting import remember_written
+from peakfinder.io.output import Drafts, check_output, check_suffix, replacing
+from peakfinder.io.overwriting import remember_written, was_written
 from peakfinder.io.progress import progress
 
-_SILENCE_DB = 25.0  # below the loudest frame nearby; de Jong and Wempe's silence threshold
-# The others are set by hand.
-_MAX_EXTENSION: Seconds = 5.0  # how far beyond its peak a clip may run, on each side
-_KEPT_PAUSE: Seconds = 0.3  # before the first word and after the last
-_MIN_PAUSE: Seconds = 0.12  # longer than the closure of a stop consonant
-_LONG_PAUSE: Seconds = 0.5  # as good a cut as the end of a caption
-_WORD_OVERLAP: Seconds = 0.02  # words that overlap no more than this have rounded times
+
+class _Format(NamedTuple):
+    muxer: str  # FFmpeg's names
+    sound_codec: str
+    has_picture: bool = False
+
+
+_FORMATS = {
+    ".mp4": _Format("mp4", "aac", has_picture=True),
+    ".mov": _Format("mov", "aac", has_picture=True),
+    ".mkv": _Format("matroska", "aac", has_picture=True),
+    ".wav": _Format("wav", "pcm_s16le"),
+    ".mp3": _Format("mp3", "libmp3lame"),
+    ".m4a": _Format("ipod", "aac"),
+    ".flac": _Format("flac", "flac"),
+    ".ogg": _Format("ogg", "libopus"),
+}
 _MAX_STEM = 60  # characters of the recording's name, so that a clip's fits any file system
+_CLIP_NAME = re.compile(r"-peak\d+-\d+m\d\ds$", re.IGNORECASE)
+_REEL_TAG = "A reel cut by peakfinder"  # in its metadata, since its name is the user's
+_TAG_BYTES = 4096  # every format above has its metadata this near the start or the end
 
 
-class _Boundary(IntEnum):
-    """What ends at a gap. A higher one makes a better cut."""
+class Excerpt(NamedTuple):
+    """A peak's span of a recording, with the words in it."""
 
-    WORD = 0
-    PHRASE = 1
-    SENTENCE = 2
-
-
-class _Gaps(NamedTuple):
-    """The gaps in speech, as arrays of equal length."""
-
-    start: np.ndarray
-    end: np.ndarray
-    boundary: np.ndarray
+    recording: Recording
+    span: Span
+    words: Words
 
 
-def clip_span(findings: Findings, peak: Peak) -> Span:
-    """The peak, widened to the nearest ends of sentences, or else of phrases, or else of words."""
-    analysis = findings.episode
-    if analysis.words is not None and len(analysis.words.within(peak.start, peak.end)):
-        gaps = _gaps_between_words(analysis.words, analysis.duration)
-    else:
-        gaps = _pauses_around(analysis, peak)
-    start = _cut_before(peak.start, gaps)
-    end = -_cut_before(-peak.end, _Gaps(-gaps.end, -gaps.start, gaps.boundary))  # time reversed
-    return Span(max(start, 0.0), min(end, analysis.duration))
+def excerpt_of(peak: Peak, recording: Recording, words: Words | None) -> Excerpt:
+    """What a peak's clip holds. `words` are the whole recording's."""
+    span = Span(peak.start, peak.end)
+    return Excerpt(recording, span, words.within(*span) if words else Words.of([], [], []))
 
 
-def _cut_before(time: Seconds, gaps: _Gaps) -> Seconds:
-    """The latest cut at the best kind of boundary in reach, or else `time` itself."""
-    cuts = np.minimum(np.maximum(gaps.end - _KEPT_PAUSE, (gaps.start + gaps.end) / 2), time)
-    usable = (gaps.start <= time) & (cuts >= time - _MAX_EXTENSION)
-    choices = zip(gaps.boundary[usable].tolist(), cuts[usable].tolist(), strict=True)
-    return max(choices, default=(_Boundary.WORD, time))[1]
+def subtitles_path(media: PathLike) -> Path:
+    """Where players look for a clip's or a reel's subtitles."""
+    return Path(media).with_suffix(".srt")
 
 
-def _gaps_between_words(words: Words, duration: Seconds) -> _Gaps:
-    start = np.append(-_KEPT_PAUSE, np.maximum.accumulate(words.end))
-    end = np.append(words.start, duration + _KEPT_PAUSE)
-    new_sentence = np.diff(words.sentence) != 0
-    new_phrase = ((end - start)[1:-1] >= _LONG_PAUSE) | (np.diff(words.utterance) != 0)
-    boundary = np.full(len(start), _Boundary.SENTENCE)
-    boundary[1:-1] = np.select(
-        [new_sentence, new_phrase], [_Boundary.SENTENCE, _Boundary.PHRASE], _Boundary.WORD
-    )
-    silent = start <= end + _WORD_OVERLAP  # nobody else is in mid-word
-    return _Gaps(start[silent], end[silent], boundary[silent])
+def is_clip(path: Path) -> bool:
+    """Whether the name is one that a clip or its subtitles get."""
+    return bool(_CLIP_NAME.search(path.stem))
 
 
-def _pauses_around(analysis: Analysis, peak: Peak) -> _Gaps:
-    """Gaps from the intensity alone."""
-    near = np.array([peak.start - 2 * _MAX_EXTENSION, peak.end + 2 * _MAX_EXTENSION])
-    first, stop = frame_at(near.clip(0, analysis.duration)).tolist()
-    level_db = np.full(stop - first, -np.inf)
-    for contours in analysis.contours:
-        track_db = contours.intensity_db[first:stop]
-        level_db[: len(track_db)] = np.fmax(level_db[: len(track_db)], track_db)
-    silent = level_db < level_db.max(initial=-np.inf) - _SILENCE_DB
-    start, end = (first + np.array(runs(silent))) / FRAMES_PER_SECOND
-    boundary = np.where(end - start >= _LONG_PAUSE, _Boundary.PHRASE, _Boundary.WORD)
-    pause = end - start >= _MIN_PAUSE
-    return _Gaps(start[pause], end[pause], boundary[pause])
+def is_reel(path: Path) -> bool:
+    """Whether a file's metadata says that it is a reel."""
+    if path.suffix.lower() in _FORMATS:
+        with suppress(OSError), path.open("rb") as file:
+            head = file.read(_TAG_BYTES)
+            file.seek(max(path.stat().st_size - _TAG_BYTES, 0))
+            return _REEL_TAG.encode() in head + file.read()
+    return False
 
 
 def write_clips(
     findings: Findings,
     folder: PathLike,
-    recording: Recording | None = None,
+    recording: Recording,
+    drafts: Drafts,
     *,
-    drafts: Drafts | None = None,
-) -> list[Path]:
-    """Write MP4 clips where there is a picture, else WAV. An array needs its `recording`.
+    checksums: Path | None = None,
+) -> list[list[Path]]:
+    """Write MP4 clips where there is a picture, else WAV. Returns each peak's files.
 
-    A clip replaces no file but a clip that peakfinder wrote and nobody has edited.
+    They replace no file but those that peakfinder wrote and nobody has edited.
+    The folder `checksums` keeps track of those, in place of the cache.
     """
-    analysis, folder = findings.episode, Path(folder)
-    if recording is None:
-        if not analysis.media:
-            raise InputError("--clips cuts clips from a recording. Give its file as well.")
-        join = any(analysis.media_starts)
-        recording = open_recording(analysis.media, join=join, notes=Notes(log=False))
+    folder = Path(folder)
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise InputError(f"{folder}: cannot be made into a folder ({error.strerror}).") from error
     stem = recording.paths[0].stem[:_MAX_STEM] if recording.paths else "audio"
-    spans: dict[Path, Span] = {}
+    clips, files = {}, []
     for peak in findings:
-        span = clip_span(findings, peak)
-        minutes, seconds = divmod(int(span.start), 60)
-        suffix = "mp4" if recording.videos_during(span) else "wav"
+        excerpt = excerpt_of(peak, recording, findings.episode.words)
+        minutes, seconds = divmod(int(peak.start), 60)
+        suffix = "mp4" if recording.videos_during(excerpt.span) else "wav"
         path = folder / f"{stem}-peak{peak.rank}-{minutes}m{seconds:02}s.{suffix}"
-        spans[check_output(path, recording.paths, kind="clip")] = span
-    with progress("Cutting clips", len(spans)) as advance:
-        for path, span in spans.items():
-            with replacing(path, drafts) as draft:
-                _write_clip(recording, span, draft)
-                remember_written(draft, "clip")
+        clips[path] = excerpt
+        files.append(_checked_files(path, bool(excerpt.words), recording.paths, checksums))
+    with progress("Cutting clips", len(clips)) as advance:
+        for path, excerpt in clips.items():
+            _write([excerpt], path, drafts, checksums)
             advance(1)
-    return list(spans)
+    return files
 
 
-def _write_clip(recording: Recording, span: Span, path: Path) -> None:
-    def sound_of(span: Span, rate: int) -> np.ndarray:
-        sound = np.stack([side.excerpt(*span, rate) for side in recording.sides()])
-        return sound / np.abs(sound).max(initial=1)  # several voices can add up past full scale
+def remove_other_clips(folder: Path, kept: Iterable[Path], checksums: Path) -> None:
+    """Delete a folder's other clips with their subtitles, unless someone has edited either."""
+    others = set(filter(is_clip, folder.iterdir())) - set(kept)
+    edited = {path.stem for path in others if not was_written(path, "clip", checksums)}
+    for path in others:
+        if path.stem not in edited:
+            path.unlink()
 
-    if videos := recording.videos_during(span):
-        from peakfinder.export.video import write_video
 
-        with path.open("wb") as file:
-            write_video(videos, span, sound_of, file)
-    else:
-        import soundfile
+def check_reel(
+    path: PathLike,
+    inputs: Sequence[object],
+    *,
+    has_words: bool,
+    new_folder: PathLike | None,
+    checksums: Path | None = None,
+) -> None:
+    """Refuse, before any work is done, a reel that could not be written.
 
-        wav, rate = io.BytesIO(), max(stream.rate for stream in recording.streams)
-        soundfile.write(wav, sound_of(span, rate).T, rate, "PCM_16", format="WAV")
-        path.write_bytes(wav.getbuffer())  # libsndfile would hide a full disk's cause
+    It may lie in `new_folder`, which the same command is about to make.
+    """
+    advice = "The first three are for video, and the others for sound alone."
+    check_suffix(path, "a reel", list(_FORMATS), advice)
+    folder = Path(path).parent
+    if folder.exists() or new_folder is None or folder.resolve() != Path(new_folder).resolve():
+        _checked_files(Path(path), has_words, inputs, checksums)
+
+
+def write_reel(
+    excerpts: Sequence[Excerpt],
+    path: PathLike,
+    drafts: Drafts,
+    notes: Notes,
+    *,
+    checksums: Path | None = None,
+) -> None:
+    """Join the excerpts, in the format that the extension names. Guards are as for clips."""
+    path = Path(path)
+    if not excerpts:
+        notes.add(f"{path.name} is not written, since there are no peaks.")
+        return
+    _checked_files(path, any(each.words for each in excerpts), (), checksums)
+    if _FORMATS[path.suffix.lower()].has_picture and not _has_picture(excerpts):
+        notes.add(f"{path.name} holds only sound, since none of its moments has a picture.")
+    _write(excerpts, path, drafts, checksums, {"comment": _REEL_TAG})
+
+
+def _checked_files(
+    path: Path, has_words: bool, inputs: Sequence[object], checksums: Path | None
+) -> list[Path]:
+    paths = [path, subtitles_path(path)] if has_words else [path]
+    return [check_output(each, inputs, kind="clip", checksums=checksums) for each in paths]
+
+
+def _has_picture(excerpts: Sequence[Excerpt]) -> bool:
+    return any(each.recording.videos_during(each.span) for each in excerpts)
+
+
+def _write(
+    excerpts: Sequence[Excerpt],
+    path: Path,
+    drafts: Drafts,
+    checksums: Path | None,
+    metadata: dict[str, str] | None = None,
+) -> None:
+    """Write the excerpts as one file, and their subtitles in that file's time."""
+    import av
+
+    from peakfinder.export.sound import write_sound
+    from peakfinder.export.video import write_video
+
+    form, sources = _FORMATS[path.suffix.lower()], [each[:2] for each in excerpts]
+    encode = write_video if form.has_picture and _has_picture(excerpts) else write_sound
+    with replacing(path, drafts) as draft:
+        with draft.open("wb") as file, av.open(file, "w", form.muxer) as output:
+            output.metadata.update(metadata or {})
+            placements = encode(sources, output, form.sound_codec)
+        remember_written(draft, "clip", checksums)
+    named = len({name for each in excerpts for name in each.words.speakers}) > 1
+    cues = [
+        cue
+        for excerpt, (span, delay) in zip(excerpts, placements, strict=True)
+        for cue in subtitles(excerpt.words, span, delay, named=named)
+    ]
+    beside = subtitles_path(path)
+    if cues:
+        with replacing(beside, drafts) as draft:
+            draft.write_text(srt(cues), encoding="utf-8", errors="replace", newline="\n")
+            remember_written(draft, "clip", checksums)
+    elif was_written(beside, "clip", checksums):  # those of the file that this one replaces
+        drafts.push(lambda failure, *_: None if failure else beside.unlink(missing_ok=True))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from os.path import realpath
 
 from peakfinder.analysis.inputs import Inputs
 from peakfinder.audio import Recording
@@ -21,13 +22,15 @@ class PeakOutputs:
     report: PathLike | None
     plot: PathLike | None
     clips: PathLike | None
+    reel: PathLike | None
     fps: float | str | None
     timeline_start: str | None
 
     def check(self, inputs: Inputs, other_inputs: Sequence[object]) -> None:
         """Refuse an output that could not be written, or would destroy a file."""
         paths = {"peaks": self.output, "report": self.report, "figure": self.plot}
-        check_outputs(paths, [*inputs.files, *other_inputs])
+        files = [*inputs.files, *other_inputs]
+        check_outputs(paths, files)
         if self.output is not None:
             check_peaks_format(self.output)
         if self.report is not None:
@@ -40,10 +43,24 @@ class PeakOutputs:
             from peakfinder.export.plot import check_plot_format
 
             check_plot_format(self.plot)
+        if inputs.audio is None and inputs.analysis is None:
+            self._refuse_cutting()
         if self.clips is not None:
-            if inputs.audio is None and inputs.analysis is None:
-                raise InputError("--clips cuts clips from a recording. Give it as well.")
             check_folder(self.clips)
+        if self.reel is not None:
+            from peakfinder.export.clips import check_reel, subtitles_path
+
+            has_words = inputs.transcript is not None or inputs.settings.transcribe
+            check_reel(self.reel, files, has_words=has_words, new_folder=self.clips)
+            if self.output and realpath(self.output) == realpath(subtitles_path(self.reel)):
+                raise InputError(
+                    f"{self.output}: the reel's subtitles have this name. Give -o another."
+                )
+
+    def _refuse_cutting(self) -> None:
+        for option, path in (("--clips", self.clips), ("--reel", self.reel)):
+            if path is not None:
+                raise InputError(f"{option} cuts moments from a recording. Give its file as well.")
 
     def write(
         self, findings: Findings, recording: Recording | None, drafts: Drafts, notes: Notes
@@ -62,7 +79,16 @@ class PeakOutputs:
             from peakfinder.export.plot import write_plot
 
             write_plot(findings, self.plot, drafts, notes)
+        if recording is None:
+            self._refuse_cutting()
+            return
         if self.clips is not None:
             from peakfinder.export.clips import write_clips
 
-            write_clips(findings, self.clips, recording, drafts=drafts)
+            write_clips(findings, self.clips, recording, drafts)
+        if self.reel is not None:
+            from peakfinder.export.clips import excerpt_of, write_reel
+
+            peaks = sorted(findings, key=lambda peak: peak.start)
+            excerpts = [excerpt_of(peak, recording, findings.episode.words) for peak in peaks]
+            write_reel(excerpts, self.reel, drafts, notes)

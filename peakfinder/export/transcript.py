@@ -1,21 +1,18 @@
 """Timed words as a transcript: Whisper's JSON, captions, text or a table."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 import numpy as np
 
 from peakfinder.core import Words
-from peakfinder.core.words import joined
 from peakfinder.export.captions import Caption, srt, webvtt
 from peakfinder.export.labels import one_line
+from peakfinder.export.subtitles import LINE_CHARACTERS, caption_of, screenfuls
 from peakfinder.features.extraction import word_table
 from peakfinder.io.files import PathLike
 from peakfinder.io.output import Drafts, check_suffix, replacing
 from peakfinder.io.tables.writing import write_table
-
-_CUE_CHARACTERS = 84  # two lines of 42, as subtitlers have it
-_CUE_SECONDS = 7.0
 
 
 def _utterances(words: Words) -> list[Words]:
@@ -25,34 +22,19 @@ def _utterances(words: Words) -> list[Words]:
     return [words[rows] for rows in groups if len(rows)]
 
 
-def _caption(words: Words) -> Caption:
-    text = joined(words.text)
-    return Caption(float(words.start[0]), float(words.end.max()), text, words.speaker[0])
-
-
-def _subtitles(words: Words) -> Iterator[Caption]:
-    """An utterance as cues that fit a screen, cut at its pauses and commas."""
-    cue = _caption(words)
-    fits = len(cue.text) <= _CUE_CHARACTERS and cue.end - cue.start <= _CUE_SECONDS
-    if fits or len(words) == 1:
-        yield cue
-        return
-    comma = np.array([not word[-1].isalnum() for word in words.text[:-1]])
-    centred = -2 * np.linspace(-1, 1, len(words) + 1)[1:-1] ** 4
-    cut = 1 + int(np.argmax((words.start[1:] - words.end[:-1]).clip(0, 1) + comma / 2 + centred))
-    yield from _subtitles(words[:cut])
-    yield from _subtitles(words[cut:])
-
-
 def _captions(words: Words) -> list[Caption]:
-    return sorted(cue for each in _utterances(words) for cue in _subtitles(each))
+    def fits(part: Words) -> bool:
+        return len(caption_of(part).text) <= 2 * LINE_CHARACTERS
+
+    parts = (part for each in _utterances(words) for part in screenfuls(each, fits))
+    return sorted(map(caption_of, parts))
 
 
 def _whisper_json(words: Words) -> str:
     """The layout of `whisper --word_timestamps True`, with speakers where WhisperX puts them."""
     segments = []
     for number, each in enumerate(_utterances(words)):
-        start, end, text, speaker = _caption(each)
+        start, end, text, speaker = caption_of(each)
         named = {"speaker": speaker} if speaker else {}
         timed = [
             {"word": f" {word}", "start": first, "end": last} | named
@@ -66,7 +48,7 @@ def _whisper_json(words: Words) -> str:
 
 
 def _plain_text(words: Words) -> str:
-    cues = map(_caption, _utterances(words))
+    cues = map(caption_of, _utterances(words))
     return "".join(f"{one_line(c.speaker)}: " * bool(c.speaker) + f"{c.text}\n" for c in cues)
 
 

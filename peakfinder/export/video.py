@@ -1,13 +1,14 @@
-"""A span of video as an MP4 that starts on the very frame and keeps every frame's time."""
+"""Spans of video, encoded again so that each starts on any frame and keeps every frame's time."""
 
 import struct
 from collections import deque
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
 from fractions import Fraction
-from itertools import chain
+from itertools import chain, groupby
 from math import inf
-from typing import BinaryIO, NamedTuple
+from operator import itemgetter
+from typing import NamedTuple
 
 import av
 import numpy as np
@@ -17,9 +18,11 @@ from av.video.frame import PictureType
 
 from peakfinder.audio import container as media
 from peakfinder.audio.byte_range import ByteRange
-from peakfinder.audio.recording import Video
+from peakfinder.audio.recording import Recording, Video
 from peakfinder.core import Seconds, Span
 from peakfinder.errors import InputError
+from peakfinder.export.sound import FADE, Placement, SoundTrack, Source, fade_in, write_sound
+from peakfinder.io.progress import progress
 
 _TICK = Fraction(1, 90_000)  # MPEG's clock, on which every usual frame rate falls almost evenly
 # No B frames: packets then leave the encoder in the frames' order, and each gets its own duration.
@@ -27,8 +30,6 @@ _X264 = {"crf": "18", "preset": "veryfast", "bf": "0"}
 _X265 = {"crf": "18", "preset": "superfast", "x265-params": "bframes=0:log-level=none"}
 _HDR_TRANSFERS = (16, 18)  # PQ and HLG, as ITU-T H.273 numbers them
 _UNSPECIFIED = 2  # a colour tag, likewise
-_SAMPLE_RATE = 48_000
-_BIT_RATE = 96_000  # of each channel
 # A cut moves up to this far to a frame's edge: one frame at 23.976 fps. A short first or last frame
 # would make editors take a constant frame rate for a variable one.
 _MAX_CUT_SHIFT: Seconds = 1 / 23
@@ -47,6 +48,7 @@ class _ShownFrame(NamedTuple):
     frame: av.VideoFrame
     start: Seconds
     end: Seconds
+    file: ByteRange | None = None  # None where the recording has no picture
 
 
 def _file_frames(file: ByteRange, time: Seconds) -> Generator[_ShownFrame, None, None]:
@@ -83,12 +85,32 @@ def _recording_frames(videos: Sequence[Video], time: Seconds) -> Generator[_Show
         if time < start:
             yield _ShownFrame(black, time, start)
         with closing(_file_frames(file, max(time - start, 0))) as frames:
-            for frame, shown, replaced in frames:
+            for frame, shown, replaced, _ in frames:
                 if start + shown >= end:
                     break
-                yield _ShownFrame(frame, start + shown, min(start + replaced, end))
+                yield _ShownFrame(frame, start + shown, min(start + replaced, end), file)
         time = end
     yield _ShownFrame(black, time, inf)
+
+
+def _cut_frames(recording: Recording, span: Span) -> Iterator[_ShownFrame]:
+    """A span's frames. Each end moves to the nearest edge of a frame, as a marker's does."""
+    start, end = span
+    with closing(_recording_frames(recording.videos_during(span), start)) as frames:
+        begun = False
+        for shown in frames:
+            before, after = start - shown.start, shown.end - end
+            if shown.end < end and shown.end - start < min(before, _MAX_CUT_SHIFT):
+                continue
+            if begun and end - shown.start < min(after, _MAX_CUT_SHIFT):
+                return
+            yield shown._replace(
+                start=shown.start if before < _MAX_CUT_SHIFT else start,
+                end=shown.end if after < _MAX_CUT_SHIFT else end,
+            )
+            begun = True
+            if after >= 0:
+                return
 
 
 def _add_picture(output: OutputContainer, file: ByteRange, first: av.VideoFrame) -> av.VideoStream:
@@ -162,58 +184,88 @@ def _converter(frame: av.VideoFrame, first: av.VideoFrame) -> Graph:
     return graph
 
 
+class _PictureTrack:
+    """A video stream that is being written, with frames like `first`."""
+
+    def __init__(self, output: OutputContainer, file: ByteRange, first: av.VideoFrame) -> None:
+        self.length = 0  # ticks so far
+        self._output, self._stream, self._first = output, _add_picture(output, file, first), first
+        self._durations: deque[int] = deque()  # of the frames inside the encoder
+        self._converters: dict[tuple[object, ...], Graph] = {}
+
+    def append(self, frame: av.VideoFrame, *, until: int) -> None:
+        """Show a frame up to a tick."""
+        if until <= self.length:
+            return
+        if (appearance := _appearance(frame)) != _appearance(self._first):
+            if (key := (*appearance, frame.format.name)) not in self._converters:
+                self._converters[key] = _converter(frame, self._first)
+            self._converters[key].vpush(frame)
+            frame = self._converters[key].vpull()
+        frame.pts, frame.time_base = self.length, _TICK
+        frame.pict_type = PictureType.NONE  # the encoder picks its own key frames
+        self._durations.append(until - self.length)
+        self.length = until
+        self._encode(frame)
+
+    def finish(self) -> None:
+        """Write what the encoder still holds."""
+        self._encode(None)
+
+    def _encode(self, frame: av.VideoFrame | None) -> None:
+        for packet in self._stream.encode(frame):
+            packet.duration = self._durations.popleft()
+            self._output.mux(packet)
+
+
 def write_video(
-    videos: Sequence[Video],
-    span: Span,
-    sound_of: Callable[[Span, int], np.ndarray],
-    file: BinaryIO,
-) -> None:
-    """Encode the picture, and as AAC `sound_of(span, rate)`, which has a row per channel.
+    sources: Sequence[Source], output: OutputContainer, sound_codec: str
+) -> list[Placement]:
+    """Encode the spans one after another, in the format of the first picture in any of them.
 
-    `videos` are those that overlap the span. The clip takes the format of the first.
+    Each span's sound is cut to the length of its picture, so the two never drift apart.
     """
-    start, end = span
-    frames = _recording_frames(videos, start)
-    opening = [next(frames)]
-    if start < videos[0].start:  # it opens on black
-        opening.append(next(frames))
-    elif 0 < start - opening[0].start < _MAX_CUT_SHIFT:
-        start = opening[0].start
-    first = opening[-1].frame
-    sound = sound_of(Span(start, end), _SAMPLE_RATE)
-    with closing(frames), av.open(file, "w", format="mp4") as output:
-        picture = _add_picture(output, videos[0].file, first)
-        layout = "mono" if len(sound) == 1 else "stereo"
-        bit_rate = _BIT_RATE * len(sound)
-        audio = output.add_stream("aac", _SAMPLE_RATE, layout=layout, bit_rate=bit_rate)
-        samples = av.AudioFrame.from_ndarray(sound, "fltp", layout)
-        samples.rate, samples.pts, samples.time_base = _SAMPLE_RATE, 0, Fraction(1, _SAMPLE_RATE)
-        waiting = audio.encode(samples) + audio.encode(None)
-        durations: deque[int] = deque()  # of the frames inside the encoder
+    frames = ((number, each) for number, cut in enumerate(sources) for each in _cut_frames(*cut))
+    opening, first = [], None
+    for number, shown in frames:
+        opening.append((number, shown))
+        if (first := shown).file is not None:
+            break
+    if first is None or first.file is None:  # the cuts have passed over a sliver of picture
+        return write_sound(sources, output, sound_codec)
+    picture = _PictureTrack(output, first.file, first.frame)
+    track, placements = SoundTrack(output, sound_codec, sources), []
+    seconds = sum(span.end - span.start for _, span in sources)
+    with closing(frames), progress("Encoding video", seconds) as advance:
+        for number, numbered in groupby(chain(opening, frames), itemgetter(0)):
+            own_frames = (shown for _, shown in numbered)
+            placements.append(_append(*sources[number], own_frames, picture, track, advance))
+    picture.finish()
+    track.finish()
+    return placements
 
-        def mux(packets: list[av.Packet]) -> None:
-            for packet in packets:
-                packet.duration = durations.popleft()
-                while waiting and (waiting[0].pts or 0) <= (packet.pts or 0) * _TICK * _SAMPLE_RATE:
-                    output.mux(waiting.pop(0))
-                output.mux(packet)
 
-        now, wanted = 0, _appearance(first)
-        converters: dict[tuple[object, ...], Graph] = {}
-        for frame, _, replaced in chain(opening, frames):
-            until = round(((replaced if replaced < end + _MAX_CUT_SHIFT else end) - start) / _TICK)
-            if until > now:
-                if (appearance := _appearance(frame)) != wanted:
-                    if (key := (*appearance, frame.format.name)) not in converters:
-                        converters[key] = _converter(frame, first)
-                    converters[key].vpush(frame)
-                    frame = converters[key].vpull()
-                frame.pts, frame.time_base = now, _TICK
-                frame.pict_type = PictureType.NONE  # the encoder picks its own key frames
-                durations.append(until - now)
-                now = until
-                mux(picture.encode(frame))
-            if replaced >= end:
-                break
-        mux(picture.encode(None))
-        output.mux(waiting)
+def _append(
+    recording: Recording,
+    span: Span,
+    frames: Iterator[_ShownFrame],
+    picture: _PictureTrack,
+    track: SoundTrack,
+    advance: Callable[[float], None],
+) -> Placement:
+    """Encode one span's frames and, in step with them, its sound."""
+    first = last = next(frames)
+    delay, origin = float(picture.length * _TICK) - first.start, track.length
+    sound = track.read(recording, Span(first.start, span.end + 2 * _MAX_CUT_SHIFT))
+
+    def sample_at(time: Seconds) -> int:
+        return max(round((time + delay) * track.rate) - origin, 0)
+
+    for last in chain([first], frames):
+        track.append(sound[:, track.length - origin : sample_at(last.start - FADE)])
+        picture.append(last.frame, until=round((last.end + delay) / _TICK))
+        advance(last.end - last.start)
+    rest = sound[:, track.length - origin : sample_at(last.end)]
+    fade_in(rest[:, ::-1], track.rate)
+    track.append(rest)
+    return Placement(Span(first.start, last.end), delay)

@@ -55,10 +55,16 @@ def check_suffix(output: PathLike, what: str, suffixes: Sequence[str], otherwise
     raise InputError(f"{output}: the name of {what} must end in {choice}. {otherwise}".strip())
 
 
-def check_output(output: PathLike, inputs: Iterable[object] = (), *, kind: str = "peaks") -> Path:
+def check_output(
+    output: PathLike,
+    inputs: Iterable[object] = (),
+    *,
+    kind: str = "peaks",
+    checksums: Path | None = None,
+) -> Path:
     """Refuse, before any work is done, an output that cannot be written or would destroy a file.
 
-    `kind` is the kind of result, as overwriting.py names them.
+    `kind`, the kind of result, and `checksums` are as in overwriting.py.
     """
     output = Path(output)
     if output.is_dir():
@@ -73,7 +79,7 @@ def check_output(output: PathLike, inputs: Iterable[object] = (), *, kind: str =
         if not folder.is_dir():
             raise InputError(f"{output}: the folder {folder} does not exist. Create it first.")
         _check_writable(output, folder, output)
-        check_replaceable(output, kind)
+        check_replaceable(output, kind, checksums)
     return output
 
 

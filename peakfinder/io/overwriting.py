@@ -62,11 +62,11 @@ def own_format(path: PathLike) -> str | None:
     return None
 
 
-def check_replaceable(path: Path, kind: str) -> None:
+def check_replaceable(path: Path, kind: str, checksums: Path | None = None) -> None:
     """Refuse to write a result of this kind over a file that holds anything else of value."""
     if not path.is_file() or _is_placeholder(path):
         return
-    if kind in _EDITABLE_KINDS and _written_marker(path, kind).exists():
+    if kind in _EDITABLE_KINDS and was_written(path, kind, checksums):
         return
     held = own_format(path)
     if held and held not in _EDITABLE_KINDS and (held == kind or held not in _INPUT_KINDS):
@@ -81,17 +81,25 @@ def check_replaceable(path: Path, kind: str) -> None:
     )
 
 
-def remember_written(path: PathLike, kind: str) -> None:
-    """Allow this output to be replaced for as long as nobody edits it."""
+def remember_written(path: PathLike, kind: str, checksums: Path | None = None) -> None:
+    """Allow this output to be replaced for as long as nobody edits it.
+
+    Its checksum is kept in the folder `checksums`, or else in the cache.
+    """
     if Path(path).is_file():
         with suppress(OSError):  # without a cache, the file just counts as edited
-            marker = _written_marker(Path(path), kind)
+            marker = _written_marker(Path(path), kind, checksums)
             private_folder(marker.parent)
             marker.touch(0o600)
 
 
-def _written_marker(path: Path, kind: str) -> Path:
-    return cache_folder("written") / f"{kind}-{content_hash(path)}"
+def was_written(path: Path, kind: str, checksums: Path | None = None) -> bool:
+    """Whether a file is one that `remember_written` was given, unchanged."""
+    return path.is_file() and _written_marker(path, kind, checksums).exists()
+
+
+def _written_marker(path: Path, kind: str, checksums: Path | None) -> Path:
+    return (checksums or cache_folder("written")) / f"{kind}-{content_hash(path)}"
 
 
 def _sample_of(path: Path) -> str:

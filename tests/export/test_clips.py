@@ -1,19 +1,19 @@
 import struct
+from dataclasses import replace
 
 import av
 import numpy as np
+import pysubs2
 import pytest
 import soundfile
-from hypothesis import given
-from hypothesis import strategies as st
 
 from peakfinder.audio import open_recording
-from peakfinder.core import Contours, Peak, Words
+from peakfinder.core import Peak, Words
 from peakfinder.errors import InputError
-from peakfinder.export.clips import clip_span, write_clips
+from peakfinder.export.clips import write_clips
 from peakfinder.io.output import Drafts
 from tests.findings import findings_of
-from tests.media import RATE, babble, frame_number, time_of, write_media
+from tests.media import RATE, babble, faded, frame_number, time_of, write_media
 
 SECONDS = 12
 SOUND = babble(SECONDS)
@@ -27,50 +27,17 @@ def peak_at(start, end):
     return Peak(1, start, end, 1.0, None, "", ())
 
 
-def span_of(start, end, **episode):
-    peak = peak_at(start, end)
-    return clip_span(findings_of([peak], 60.0, **episode), peak)
-
-
-def words_each_second(stops=(), length=0.8):
-    text = ["Mr." if second == 19 else "Word" + ".”" * (second in stops) for second in range(60)]
-    return Words.of(np.arange(60), np.arange(60) + length, text)
-
-
-def test_a_clip_runs_to_the_ends_of_sentences():
-    assert span_of(20.5, 30.5, words=words_each_second({12, 17, 32, 34})) == pytest.approx(
-        (17.9, 32.9)
-    )
-
-
-def test_a_distant_full_stop_gives_way_to_a_gap_between_words():
-    assert span_of(20.5, 30.5, words=words_each_second({5, 50})) == pytest.approx((19.9, 30.9))
-
-
-def test_a_clip_stays_inside_the_recording():
-    assert span_of(0.0, 60.0, words=words_each_second()) == (0, 60)
-
-
-@given(st.lists(st.tuples(st.integers(0, 580), st.integers(1, 9), st.booleans()), max_size=90))
-def test_no_cut_falls_inside_a_word(spoken):
-    start, length, stop = np.array([*spoken, (250, 3, 0)]).T
-    words = Words.of(start / 10, (start + length) / 10, ["a" + "." * each for each in stop])
-    first, last = span_of(20.0, 30.0, words=words)
-    assert 15 <= first <= 20 and 30 <= last <= 35
-    for cut in (first, last):
-        assert not np.any((words.start < cut - 1e-6) & (cut + 1e-6 < words.end))
-
-
-def test_without_words_the_cuts_fall_in_pauses():
-    level = np.full(6000, 70.0)
-    level[1800:1900], level[3100:3120] = 30, np.nan
-    contours = Contours(level, level, level, level > 99)
-    assert span_of(20.0, 30.0, contours=(contours,)) == pytest.approx((18.7, 31.1))
+def cut(findings, folder, recording=None):
+    """Each peak's files."""
+    episode = findings.episode
+    recording = recording or open_recording(episode.media, join=any(episode.media_starts))
+    with Drafts() as drafts:
+        return write_clips(findings, folder, recording, drafts)
 
 
 def clip_of(source, folder, start=5.03, end=8.03):
     findings = findings_of([peak_at(start, end)], SECONDS, media=(source,))
-    (path,) = write_clips(findings, folder / "new" / "clips")
+    ((path,),) = cut(findings, folder / "new" / "clips")
     return path
 
 
@@ -108,8 +75,8 @@ def test_video_clips_stay_in_sync(tmp_path, name, times, options):
     start = (
         time_of(open_recording(path).excerpt(0, 3, RATE), SOUND) + options.get("delay", 0) + late
     )
-    assert 5.03 - 1 / 25 <= start <= 5.031
-    assert 8.029 <= start + length <= 8.03 + 1 / 25
+    reach = 1 / 23 if times is VARIABLE else 0.5 / 25  # to the nearest edge of a frame
+    assert (start, start + length) == pytest.approx((5.03, 8.03), abs=reach + 0.001)
     # Every frame is there, at the time that it had beside the sound.
     shown = times + late - start
     wanted = np.arange(np.searchsorted(shown, 0.001) - 1, np.searchsorted(shown, length - 0.001))
@@ -122,31 +89,28 @@ def test_a_speaker_on_each_side_is_heard_in_the_middle(tmp_path):
     turn = np.arange(len(SOUND)) < 6 * RATE
     soundfile.write(tmp_path / "a.wav", np.stack([SOUND * turn, SOUND * ~turn], 1), RATE)
     sound = soundfile.read(clip_of(tmp_path / "a.wav", tmp_path, 5.0, 8.0))[0]
-    np.testing.assert_allclose(sound, SOUND[5 * RATE : 8 * RATE], atol=1e-4)
+    np.testing.assert_allclose(sound, faded(SOUND[5 * RATE : 8 * RATE]), atol=1e-4)
 
 
-def test_an_array_gives_clips_and_a_transcript_does_not(tmp_path):
+def test_an_array_gives_clips(tmp_path):
     findings = findings_of([peak_at(1.0, 2.0)], SECONDS)
-    with pytest.raises(InputError, match="--clips"):
-        write_clips(findings, tmp_path)
     recording = open_recording(SOUND, sample_rate=RATE)
-    (path,) = write_clips(findings, tmp_path, recording)
+    ((path,),) = cut(findings, tmp_path, recording)
     assert soundfile.info(path).duration == 1
     with pytest.raises(InputError, match="folder"):
-        write_clips(findings, path, recording)
+        cut(findings, path, recording)
 
 
 def test_a_clip_replaces_only_an_unedited_clip(tmp_path):
     soundfile.write(source := tmp_path / "a.wav", SOUND, RATE)
     findings = findings_of([peak_at(1.0, 2.0), peak_at(5.0, 6.0)], SECONDS, media=(source,))
-    with Drafts() as drafts:
-        first, second = write_clips(findings, tmp_path, drafts=drafts)
-    assert write_clips(findings, tmp_path) == [first, second]
+    (first,), (second,) = cut(findings, tmp_path)
+    assert cut(findings, tmp_path) == [[first], [second]]
     first.unlink()
     soundfile.write(second, -SOUND, RATE)  # a recording that happens to have a clip's name
     recorded = second.read_bytes()
     with pytest.raises(InputError, match=f"{second.name}: .*did not write it"):
-        write_clips(findings, tmp_path)
+        cut(findings, tmp_path)
     assert second.read_bytes() == recorded and not first.exists()
 
 
@@ -156,7 +120,7 @@ def test_an_hdr_clip_keeps_its_ten_bits_and_its_metadata(tmp_path, capfd, transf
     with av.open(clip_of(source, tmp_path)) as container:
         frames = list(container.decode(video=0))
     first = frames[0]
-    assert list(map(frame_number, frames)) == list(range(125, 201))
+    assert list(map(frame_number, frames)) == list(range(126, 201))
     assert (first.format.name, first.color_trc, first.color_primaries) == (
         "yuv420p10le",
         transfer,
@@ -173,7 +137,7 @@ def test_an_hdr_clip_keeps_its_ten_bits_and_its_metadata(tmp_path, capfd, transf
 def joined_clip(folder, *paths, start=5.03, end=8.03):
     starts = tuple(part.start for part in open_recording(paths, join=True).parts)
     findings = findings_of([peak_at(start, end)], SECONDS, media=paths, media_starts=starts)
-    (path,) = write_clips(findings, folder / "clips")
+    ((path,),) = cut(findings, folder / "clips")
     return path
 
 
@@ -192,7 +156,7 @@ def test_a_sound_clip_runs_across_a_join(tmp_path):
     for path, sound in zip(paths, np.split(SOUND, 2), strict=True):
         soundfile.write(path, sound, RATE)
     sound = soundfile.read(joined_clip(tmp_path, *paths, start=5.0, end=8.0))[0]
-    np.testing.assert_allclose(sound, SOUND[5 * RATE : 8 * RATE], atol=1e-4)
+    np.testing.assert_allclose(sound, faded(SOUND[5 * RATE : 8 * RATE]), atol=1e-4)
 
 
 @pytest.mark.parametrize("concatenated", [False, True])
@@ -229,7 +193,7 @@ def test_a_part_without_a_picture_is_black_or_gives_a_wav(tmp_path):
     assert black.to_ndarray(format="gray").max() < 30
     assert frames[0].time == pytest.approx(1) and frame_number(frames[-1]) == 50
     *frames, black = pictures(joined_clip(tmp_path, video, sound))
-    assert frame_number(frames[-1]) == 149 and black.time == pytest.approx(1)
+    assert frame_number(frames[-1]) == 149 and black.time == pytest.approx(0.96)
     assert joined_clip(tmp_path, sound, video, start=1.0, end=3.0).suffix == ".wav"
 
 
@@ -239,3 +203,39 @@ def test_concatenated_transport_streams_keep_picture_and_sound_together(tmp_path
     clip = clip_of(path, tmp_path, 9.0, 11.0)
     heard = time_of(open_recording(clip).excerpt(0, 1, RATE), SOUND)
     assert heard == pytest.approx(6 + frame_number(pictures(clip)[0]) / 25, abs=0.002)
+
+
+WORDS = Words.of(
+    [4.0, 5.2, 5.6, 6.5, 9.0],
+    [4.5, 5.5, 6.0, 7.9, 9.5],
+    ["Before.", "You", "left?", "Never.", "After."],
+    ["Ana", "Ana", "Ana", "Ben", "Ben"],
+)
+
+
+def test_subtitles_are_in_the_clips_time_and_only_where_there_are_words(tmp_path):
+    soundfile.write(source := tmp_path / "a.wav", SOUND, RATE)
+    peaks = [peak_at(5.0, 8.0), peak_at(8.8, 10.0), peak_at(1.0, 3.0)]
+    (clip, both), (_, one), (_,) = cut(
+        findings_of(peaks, SECONDS, media=(source,), words=WORDS), tmp_path
+    )
+    assert both == clip.with_suffix(".srt") and len(list(tmp_path.glob("*.srt"))) == 2
+    cues = [(cue.start, cue.end, cue.text) for cue in pysubs2.load(both)]
+    assert cues == [(200, 1200, "Ana: You left?"), (1500, 2900, "Ben: Never.")]
+    assert [cue.text for cue in pysubs2.load(one)] == ["After."]
+
+
+def test_subtitles_are_kept_once_edited_and_else_go_with_their_words(tmp_path):
+    soundfile.write(source := tmp_path / "a.wav", SOUND, RATE)
+    findings = findings_of([peak_at(5.0, 8.0)], SECONDS, media=(source,), words=WORDS)
+    wordless = replace(findings, episode=replace(findings.episode, words=None))
+    ((clip, subtitles),) = cut(findings, tmp_path)
+    edited = subtitles.read_text().replace("Never", "Ever")
+    assert cut(wordless, tmp_path) == [[clip]] and not subtitles.exists()
+    clip.unlink()
+    subtitles.write_text(edited)
+    with pytest.raises(InputError, match=f"{subtitles.name}: .*edited"):
+        cut(findings, tmp_path)
+    assert not clip.exists()
+    cut(wordless, tmp_path)
+    assert subtitles.read_text() == edited

@@ -1,6 +1,7 @@
 """Editors' formats, read back by OpenTimelineIO and its adapters."""
 
 import re
+from dataclasses import replace
 from fractions import Fraction
 from urllib.parse import urlparse
 from urllib.request import url2pathname
@@ -182,3 +183,12 @@ def test_joined_parts_follow_one_another_on_the_same_tracks(tmp_path, suffix):
     assert video == [("1.mov", 0), ("3.mov", 60)]
     assert audio == [("1.mov", 0), ("2.wav", 25), ("3.mov", 60)]
     assert timeline.duration().value == 85
+
+
+@pytest.mark.parametrize("suffix", SUFFIXES)
+def test_a_marker_covers_its_peak_whatever_its_length(tmp_path, suffix):
+    spans = [(1.37, 7.01), (7.01, 26.55), (3599.99, 3658.43)]
+    peaks = [replace(IN_ORDER[0], start=start, end=end) for start, end in spans]
+    write_peaks(findings_of(peaks), path := tmp_path / f"peaks{suffix}")
+    covered = [(first, first + length) for first, length, _ in read_back(path, 25)]
+    assert covered == [(34, 175), (175, 664), (90_000, 91_461)]
