@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 __version__ = "0.1.0"
 
 _NAMES = {
-    "api": ("analyse", "extract", "find", "transcribe", "words"),
+    "api": ("analyse", "extract", "find", "sounds", "speakers", "transcribe", "words"),
     "analysis.storage": ("load_analysis",),
     "archive": ("batch",),
     "core": (
@@ -36,6 +36,8 @@ if TYPE_CHECKING:  # for editors and mypy; a test keeps these in step with the t
     from peakfinder.api import analyse as analyse
     from peakfinder.api import extract as extract
     from peakfinder.api import find as find
+    from peakfinder.api import sounds as sounds
+    from peakfinder.api import speakers as speakers
     from peakfinder.api import transcribe as transcribe
     from peakfinder.api import words as words
     from peakfinder.archive import batch as batch

@@ -1,6 +1,7 @@
 """The commands that work on one recording, each as one function."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
 
@@ -110,7 +111,7 @@ def find(
     outputs.check(inputs, [model, comments, chosen.lexicon])
     _check_grid(inputs)
 
-    analysis = analyse_inputs(inputs)
+    analysis = analyse_inputs(inputs, Needs.PEAKS)
     grid, evidence = WindowGrid(analysis.duration, chosen.window, chosen.hop), None
     if comments is not None:
         from peakfinder.comments.audience import audience_evidence
@@ -140,26 +141,33 @@ def extract(
     audio: FirstInput = None,
     transcript: Transcript | None = None,
     *,
+    features: str | Sequence[str] = "paper",
     per: str = "window",
     sample_rate: float | None = None,
     output: PathLike | None = None,
     record: PathLike | None = None,
     **settings: Unpack[SettingsKeywords],
 ) -> "pd.DataFrame":
-    """The features of Jochems et al. (2010), a row `per` "window" or "utterance".
+    """Features, a row `per` "window" or "utterance".
 
-    `per="frame"` gives the 10 ms contours instead. The result's `attrs` hold the notes, the version
-    and the settings, adapted pitch ranges included; `record` writes them as JSON. Inputs are as in
-    `find`.
+    `features` is "paper" for those of Jochems et al. (2010), "affect" for arousal, or both in a
+    list. `per="frame"` gives the 10 ms contours instead. The result's `attrs` hold the notes, the
+    version and the settings, adapted pitch ranges included; `record` writes them as JSON. Inputs
+    are as in `find`.
 
     >>> extract("interview.ogg", "interview.srt", window=5).pitch_mean.max()
     """
     inputs = Inputs(audio, transcript, Settings(**settings), sample_rate=sample_rate)
-    return feature_rows(inputs, per=per, output=output, record=record).to_frame()
+    return feature_rows(inputs, features=features, per=per, output=output, record=record).to_frame()
 
 
 def feature_rows(
-    inputs: Inputs, *, per: str, output: PathLike | None, record: PathLike | None
+    inputs: Inputs,
+    *,
+    features: str | Sequence[str],
+    per: str,
+    output: PathLike | None,
+    record: PathLike | None,
 ) -> Rows:
     """`extract` without pandas."""
     settings = inputs.settings
@@ -168,12 +176,29 @@ def feature_rows(
         check_table_format(output)
     if record is not None:
         check_suffix(record, "a record", [".json"])
-    if per not in extraction.ROWS:
-        raise InputError(f"--per must be one of {', '.join(extraction.ROWS)}, not {per!r}.")
+    sets = [features] if isinstance(features, str) else list(features)
+    if not sets or not set(sets) <= set(extraction.FEATURE_CHOICES):
+        raise InputError(
+            f"--features must be {' or '.join(extraction.FEATURE_CHOICES)}, not {features!r}."
+        )
+    if per not in ("window", "utterance", "frame"):
+        raise InputError(f"--per must be window, utterance or frame, not {per!r}.")
+    if per == "frame" and sets != ["paper"]:
+        raise InputError(
+            "--per frame gives the contours. For arousal over time, use a short --window."
+        )
     _check_grid(inputs)
-    analysis = analyse_inputs(inputs, Needs.RATINGS)
-    grid = WindowGrid(analysis.duration, settings.window, settings.hop)
-    rows = Rows(extraction.ROWS[per](analysis, grid), _record(analysis, settings))
+    needs = Needs.RATINGS if "paper" in sets else Needs.NOTHING
+    needs |= Needs.AROUSAL if "affect" in sets else Needs.NOTHING
+    analysis = analyse_inputs(inputs, needs | Needs.NAMES if per == "utterance" else needs)
+    if per == "window":
+        grid = WindowGrid(analysis.duration, settings.window, settings.hop)
+        table = extraction.window_table(analysis, grid, sets)
+    elif per == "utterance":
+        table = extraction.utterance_table(analysis, sets)
+    else:
+        table = extraction.frame_table(analysis)
+    rows = Rows(table, _record(analysis, settings))
     with Drafts() as drafts:
         if output is not None:
             write_table(rows.table, output, drafts)
@@ -224,7 +249,7 @@ def word_rows(inputs: Inputs, *, output: PathLike | None) -> Rows:
     check_outputs({"words": output}, inputs.files)
     if output is not None:
         check_table_format(output)
-    analysis = analyse_inputs(inputs, Needs.NOTHING)
+    analysis = analyse_inputs(inputs, Needs.NAMES)
     if analysis.words is None:
         raise InputError(f"{inputs.files[0]}: this is no transcript. `transcribe` makes one.")
     table = extraction.word_table(analysis.words)
@@ -257,9 +282,65 @@ def transcribe(
     if output is not None:
         check_transcript_format(output)
     check_outputs({"words": output}, inputs.files)
-    recognised = analyse_inputs(inputs, Needs.NOTHING).words
+    recognised = analyse_inputs(inputs, Needs.NAMES).words
     assert recognised is not None
     if output is not None:
         write_transcript(recognised, output)
         remember_written(output, "words")
     return recognised
+
+
+@takes_settings
+def speakers(
+    audio: FirstInput = None,
+    transcript: Transcript | None = None,
+    *,
+    sample_rate: float | None = None,
+    output: PathLike | None = None,
+    **settings: Unpack[SettingsKeywords],
+) -> "pd.DataFrame":
+    """Who speaks when: start, end and speaker, a row per turn. `attrs` holds the notes.
+
+    `output` is a .csv, .rttm, .TextGrid or .eaf file to write. Inputs are as in `find`.
+
+    >>> speakers("interview.ogg", names=["Ana", "Ben"])
+    """
+    inputs = Inputs(audio, transcript, Settings(**settings), sample_rate=sample_rate)
+    return span_rows(inputs, "turns", output=output).to_frame()
+
+
+@takes_settings
+def sounds(
+    audio: FirstInput = None,
+    transcript: Transcript | None = None,
+    *,
+    sample_rate: float | None = None,
+    output: PathLike | None = None,
+    **settings: Unpack[SettingsKeywords],
+) -> "pd.DataFrame":
+    """Laughter, crying, screams, applause, coughs and music: start, end, sound and confidence.
+
+    `output` is a .csv, .TextGrid or .eaf file to write. Inputs are as in `find`.
+
+    >>> sounds("interview.ogg").query("sound == 'laughter'")
+    """
+    inputs = Inputs(audio, transcript, Settings(**settings), sample_rate=sample_rate)
+    return span_rows(inputs, "sounds", output=output).to_frame()
+
+
+def span_rows(inputs: Inputs, kind: str, *, output: PathLike | None) -> Rows:
+    """`speakers`, whose `kind` is "turns", or `sounds` without pandas."""
+    from peakfinder.export import turns
+
+    check_outputs({kind: output}, inputs.files)
+    if output is not None:
+        turns.check_spans_format(output, kind)
+    analysis = analyse_inputs(inputs, Needs.TURNS if kind == "turns" else Needs.SOUNDS)
+    table = turns.turns_table(analysis) if kind == "turns" else turns.sounds_table(analysis)
+    notes = Notes()
+    if kind == "turns" and not len(analysis.turns):
+        notes.add("No speech was found." if analysis.contours else "The transcript names nobody.")
+    if output is not None:
+        turns.write_spans(table, analysis, output, kind)
+        remember_written(output, kind)
+    return Rows(table, {"notes": [*analysis.notes, *notes]})

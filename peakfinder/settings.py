@@ -1,7 +1,7 @@
 """The options that say how a recording and its transcript are read and measured."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from math import isfinite
 from typing import Any, TypedDict, TypeVar
@@ -27,6 +27,10 @@ class Settings:
     pitch_floor_hz: float | None = None  # None adapts to the voices
     pitch_ceiling_hz: float | None = None
     speaker: str | None = None  # keep this speaker's voice and words only
+    num_speakers: int | None = None  # None finds their number
+    names: str | Sequence[str] | None = None  # for Speaker 1, Speaker 2 ...; text has commas
+    turns: PathLike | None = None  # a file that says who speaks when
+    speaker_model: PathLike | None = None  # an ONNX speaker embedder that refines the turns
     channel: int | None = None  # counted from 1
     track: int | None = None  # an audio stream of a container, counted from 1
     join: bool = False  # several files are consecutive parts, not simultaneous tracks
@@ -50,6 +54,12 @@ class Settings:
                 raise InputError(f"--pitch-{name} must be from {low} to {high} Hz, not {hertz:g}.")
         if floor and ceiling and floor >= ceiling:
             raise InputError(f"--pitch-floor {floor:g} must be below --pitch-ceiling {ceiling:g}.")
+        if self.num_speakers is not None and self.num_speakers < 1:
+            raise InputError(f"--num-speakers must be at least 1, not {self.num_speakers}.")
+        if self.turns and (self.num_speakers or self.speaker_model):
+            raise InputError(
+                "--turns says who speaks when. Drop --num-speakers and --speaker-model."
+            )
         if not isfinite(self.offset or 0):
             raise InputError(f"--offset must be a number of seconds, not {self.offset}.")
 
@@ -63,6 +73,10 @@ class SettingsKeywords(TypedDict, total=False):
     pitch_floor_hz: float | None
     pitch_ceiling_hz: float | None
     speaker: str | None
+    num_speakers: int | None
+    names: str | Sequence[str] | None
+    turns: PathLike | None
+    speaker_model: PathLike | None
     channel: int | None
     track: int | None
     join: bool

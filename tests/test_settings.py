@@ -10,7 +10,18 @@ import pytest
 import peakfinder
 from peakfinder.settings import Settings, SettingsKeywords
 
-FUNCTIONS = ["analyse", "find", "extract", "words", "transcribe", "batch", "evaluate", "train"]
+FUNCTIONS = [
+    "analyse",
+    "find",
+    "extract",
+    "words",
+    "transcribe",
+    "speakers",
+    "sounds",
+    "batch",
+    "evaluate",
+    "train",
+]
 
 
 def test_the_keywords_are_the_fields_of_settings():

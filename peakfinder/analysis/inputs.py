@@ -73,7 +73,7 @@ class Inputs:
     @property
     def files(self) -> list[Path]:
         """The media, and every other file that the analysis is made from."""
-        others = (self.transcript, self.analysis)
+        others = self.transcript, self.analysis, self.settings.turns, self.settings.speaker_model
         return [*self.media, *(Path(each) for each in others if is_path(each))]
 
     @cached_property

@@ -5,26 +5,33 @@ from contextlib import suppress
 from dataclasses import asdict, replace
 from enum import Flag, auto
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from peakfinder import __version__
 from peakfinder.analysis import prosody
-from peakfinder.analysis.coverage import note_uncovered, transcribed
 from peakfinder.analysis.inputs import Inputs, is_path
 from peakfinder.analysis.mix import distinct
+from peakfinder.analysis.speakers.assignment import SpeakerInputs, with_speakers
+from peakfinder.analysis.speakers.naming import renamed
+from peakfinder.analysis.speakers.turns import with_speech
 from peakfinder.analysis.storage import SUFFIX, load_analysis, save_analysis
 from peakfinder.analysis.transcript_fit import check_length, fit_to_audio, voiced_speech
 from peakfinder.audio import Recording
 from peakfinder.core import FRAMES_PER_SECOND, Analysis, Contours, Seconds, Words, step_count
+from peakfinder.core.series import fitted_to
 from peakfinder.errors import InputError
 from peakfinder.io.files import as_name, cache_folder, private_folder
 from peakfinder.lexicon import rate_words
 from peakfinder.settings import Settings
 from peakfinder.transcripts import Untimed, read_transcript
 
+if TYPE_CHECKING:
+    from peakfinder.analysis.speakers.diarization import Voices
+
 # The settings that can still be applied to an analysis once it is made.
-_LATER_SETTINGS = ("window", "hop", "speaker", "language", "lexicon")
+_LATER_SETTINGS = ("window", "hop", "speaker", "names", "language", "lexicon")
 
 
 class Needs(Flag):
@@ -32,8 +39,12 @@ class Needs(Flag):
 
     NOTHING = 0
     RATINGS = auto()
+    NAMES = auto()  # the turns, if a word has no speaker
     TURNS = auto()
-    ALL = RATINGS | TURNS
+    SOUNDS = auto()
+    AROUSAL = auto()
+    PEAKS = RATINGS | TURNS | SOUNDS
+    ALL = PEAKS | AROUSAL
 
 
 def analyse_inputs(
@@ -50,7 +61,9 @@ def analyse_inputs(
     elif keep_as is not None:
         analysis = _kept(inputs, keep_as)
     else:
-        analysis = _made(inputs, needs if settings.speaker is None else needs | Needs.TURNS)
+        analysis = _made(inputs, needs | Needs.TURNS if settings.speaker else needs)
+    if settings.names:
+        analysis = renamed(analysis, settings.names, inputs.notes)
     words = analysis.words
     unrated = words is not None and np.isnan(words.valence).all()
     if words and Needs.RATINGS in needs and (unrated or settings.lexicon or settings.language):
@@ -115,14 +128,17 @@ def _key(inputs: Inputs) -> str:
 
 
 def _made(inputs: Inputs, needs: Needs) -> Analysis:
-    recording = inputs.recording
-    # The transcript comes first, so that a mistake in it is reported before the long work.
-    text = _transcript(inputs)
+    # The small inputs come first, so that a mistake in one is reported before the long work.
+    recording, text, speakers = inputs.recording, _transcript(inputs), SpeakerInputs.of(inputs)
+    unnamed = not isinstance(text, Words) or "" in text.speaker
+    if Needs.NAMES in needs and unnamed:
+        needs |= Needs.TURNS
+    voices = None
     if recording is not None:
-        analysis = _of_recording(inputs, recording, text)
+        analysis, voices = _of_recording(inputs, recording, text, needs)
     elif isinstance(text, Words):
         name = as_name(inputs.files[0].stem) if is_path(inputs.transcript) else "words"
-        analysis = Analysis(name, float(text.end.max(initial=0)), words=text)
+        analysis = Analysis(name, float(text.end.max(initial=0)), words=text[:])
     else:
         raise InputError(
             f"{inputs.transcript_name}: the text has no times. Give its recording too (to `words`, "
@@ -130,16 +146,7 @@ def _made(inputs: Inputs, needs: Needs) -> Analysis:
         )
     if analysis.words is not None:
         analysis = replace(analysis, sounds=tuple(sorted(analysis.sounds + analysis.words.sounds)))
-    if Needs.TURNS in needs:
-        from peakfinder.analysis.speakers.turns import with_turns
-
-        analysis = with_turns(analysis)
-        if analysis.words and inputs.transcript is not None:
-            covered = transcribed(analysis.words, step_count(analysis.duration))
-            note_uncovered(
-                analysis, covered, f"{inputs.transcript_name} has no words", inputs.notes
-            )
-    return analysis
+    return with_speakers(analysis, voices, speakers, inputs) if Needs.TURNS in needs else analysis
 
 
 def _transcript(inputs: Inputs) -> Words | Untimed | None:
@@ -165,15 +172,21 @@ def _transcript(inputs: Inputs) -> Words | Untimed | None:
     return text
 
 
-def _of_recording(inputs: Inputs, recording: Recording, text: Words | Untimed | None) -> Analysis:
-    contours = prosody.measure(recording, inputs.settings)
+def _of_recording(
+    inputs: Inputs, recording: Recording, text: Words | Untimed | None, needs: Needs
+) -> tuple[Analysis, "Voices | None"]:
+    """The analysis but for its turns, and the voices that those are found from."""
+    if needs & (Needs.TURNS | Needs.SOUNDS | Needs.AROUSAL):
+        contours, log_mel = prosody.measure_with_spectrogram(recording, inputs.settings)
+    else:
+        contours = prosody.measure(recording, inputs.settings)
     decoded = max(map(len, contours)) / FRAMES_PER_SECOND
     # A compressed file only estimates its length, so the decoded length wins where they differ.
     exact = 0 <= round(recording.duration - decoded, 6) < 1 / FRAMES_PER_SECOND
     duration = recording.duration if exact else decoded
     words = _words(inputs, recording, text, contours, duration)
     inputs.notes.extend(recording.notes)  # the caller may have opened it with other notes
-    return Analysis(
+    analysis = Analysis(
         as_name(recording.paths[0].stem) if recording.paths else "audio",
         duration,
         distinct(contours),
@@ -181,6 +194,23 @@ def _of_recording(inputs: Inputs, recording: Recording, text: Words | Untimed | 
         media=recording.paths,
         media_starts=tuple(part.start for part in recording.parts),
     )
+    voices = None
+    if needs & (Needs.TURNS | Needs.AROUSAL):
+        from peakfinder.analysis.speakers.diarization import hear_voices
+
+        voices = hear_voices(log_mel)
+        analysis = with_speech(analysis, voices.speech)
+    if Needs.SOUNDS in needs:
+        from peakfinder.analysis.sounds import detect_sounds
+
+        sounds = (each._replace(end=min(each.end, duration)) for each in detect_sounds(log_mel))
+        analysis = replace(analysis, sounds=tuple(sounds))
+    if Needs.AROUSAL in needs:
+        from peakfinder.analysis.arousal import rate_arousal
+
+        arousal = fitted_to(rate_arousal(log_mel), step_count(duration), 0)
+        analysis = replace(analysis, arousal=arousal)
+    return analysis, voices
 
 
 def _words(

@@ -51,6 +51,8 @@ def save_analysis(analysis: Analysis, path: PathLike, key: str = "") -> None:
         "words": None,
     }
     arrays = {f"turns/{key}": getattr(turns, key) for key in _TURN_ARRAYS}
+    if analysis.arousal is not None:
+        arrays["arousal"] = analysis.arousal
     for number, track in enumerate(analysis.contours):
         held = (key for key in _TRACK_ARRAYS if getattr(track, key) is not None)
         arrays |= {f"tracks/{number}/{key}": getattr(track, key) for key in held}
@@ -117,6 +119,7 @@ def _analysis_from(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> Ana
         words,
         turns=turns,
         sounds=sounds(header["sounds"]),
+        arousal=arrays.get("arousal"),
         notes=tuple(header["notes"]),
         media=tuple(map(Path, header["media"])),
         media_starts=tuple(header["media_starts"]),

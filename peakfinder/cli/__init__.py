@@ -22,6 +22,8 @@ COMMANDS = [
     "extract",
     "words",
     "transcribe",
+    "speakers",
+    "sounds",
     "analyse",
     "batch",
     "evaluate",

@@ -12,6 +12,13 @@ from peakfinder.cli import options
 @options.inputs
 @options.output(".csv, .parquet or .arff")
 @click.option(
+    "--features",
+    type=click.Choice(["paper", "affect"], case_sensitive=False),
+    multiple=True,
+    default=["paper"],
+    help="The set of columns; may be repeated. affect is arousal.  [default: paper]",
+)
+@click.option(
     "--per",
     type=click.Choice(["window", "utterance", "frame"], case_sensitive=False),
     default="window",
@@ -26,10 +33,17 @@ from peakfinder.cli import options
 )
 @options.settings
 def extract(
-    files: tuple[Path, ...], output: Path | None, per: str, record: Path | None, **settings: Any
+    files: tuple[Path, ...],
+    output: Path | None,
+    features: tuple[str, ...],
+    per: str,
+    record: Path | None,
+    **settings: Any,
 ) -> None:
     """Print pitch, intensity, speed and word features as CSV."""
     from peakfinder.api import feature_rows
 
     inputs = options.given_inputs(*options.audio_and_transcript(files), settings)
-    options.print_table(feature_rows(inputs, per=per, output=output, record=record), output)
+    options.print_table(
+        feature_rows(inputs, features=features, per=per, output=output, record=record), output
+    )

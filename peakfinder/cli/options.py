@@ -72,8 +72,22 @@ transcript = together(
 whisper = click.option(
     "--whisper", metavar="NAME|DIR", help="The Whisper checkpoint that recognises and aligns."
 )
+speakers = together(
+    click.option("--num-speakers", type=int, metavar="N", help="How many speak.  [default: found]"),
+    click.option("--names", metavar="A,B", help="Names for Speaker 1, Speaker 2 and so on."),
+    click.option(
+        "--turns", type=FILE, metavar="FILE", help="Who speaks when: RTTM, CSV, TextGrid or EAF."
+    ),
+    click.option(
+        "--speaker-model",
+        type=FILE,
+        metavar="FILE",
+        help="An ONNX embedder that refines the turns.",
+    ),
+)
 analysis = together(
     click.option("--speaker", metavar="NAME", help="Keep only this speaker's voice and words."),
+    speakers,
     prosody,
     source,
     language,

@@ -14,6 +14,7 @@ from peakfinder.cli import options
 @options.output(".json (which keeps each word's times), .srt, .vtt, .txt or .csv")
 @options.whisper
 @options.language
+@options.speakers
 @options.source
 def transcribe(audio: tuple[Path, ...], output: Path | None, **settings: Any) -> None:
     """Recognise a recording's words with Whisper, on this machine.

@@ -19,6 +19,7 @@ from peakfinder.cli import options
 )
 @options.output(".csv, .parquet or .arff")
 @options.transcript
+@options.speakers
 @options.source
 @options.language
 @options.whisper

@@ -6,7 +6,6 @@ from peakfinder.core.grid import WindowGrid
 from peakfinder.core.peaks import Findings, Peak
 from peakfinder.core.sounds import SOUND_KINDS, Sound
 from peakfinder.core.timeline import (
-    FRAMES_PER_CEPSTRUM,
     FRAMES_PER_SECOND,
     FRAMES_PER_STEP,
     STEPS_PER_SECOND,
@@ -22,7 +21,6 @@ from peakfinder.core.turns import Turns
 from peakfinder.core.words import Words
 
 __all__ = [
-    "FRAMES_PER_CEPSTRUM",
     "FRAMES_PER_SECOND",
     "FRAMES_PER_STEP",
     "SOUND_KINDS",

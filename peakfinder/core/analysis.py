@@ -5,6 +5,8 @@ from dataclasses import KW_ONLY, dataclass, field, fields
 from pathlib import Path
 from typing import Self
 
+import numpy as np
+
 from peakfinder.core.contours import Contours
 from peakfinder.core.sounds import Sound
 from peakfinder.core.timeline import Seconds, Span
@@ -26,6 +28,7 @@ class Analysis:
     _: KW_ONLY
     turns: Turns = field(default_factory=Turns.of)
     sounds: tuple[Sound, ...] = ()  # in order of their start
+    arousal: np.ndarray | None = None  # per step, 0 to 1; only where it was asked for
     notes: tuple[str, ...] = ()
     media: tuple[Path, ...] = ()  # the audio or video files, where there are any
     media_starts: tuple[Seconds, ...] = ()  # where each begins; all at 0 unless they were joined

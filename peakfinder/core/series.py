@@ -52,6 +52,14 @@ def runs(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return edges[::2], edges[1::2]
 
 
+def nearest_label(labels: np.ndarray) -> np.ndarray:
+    """The labels, with each negative one replaced by the nearest that is not."""
+    known = np.flatnonzero(labels >= 0)
+    if not len(known):
+        return labels
+    return labels[known[np.searchsorted((known[:-1] + known[1:]) / 2, np.arange(len(labels)))]]
+
+
 def fitted_to(values: np.ndarray, length: int, fill: float) -> np.ndarray:
     """The values as float32, cut or filled up to `length`."""
     result = np.full(length, fill, np.float32)

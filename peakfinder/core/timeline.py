@@ -11,7 +11,6 @@ Table = dict[str, np.ndarray]  # named columns of equal length; a DataFrame with
 FRAMES_PER_SECOND = 100  # pitch and intensity
 STEPS_PER_SECOND = 10  # speech, speakers, sounds and the spectrum; a step is about half a syllable
 FRAMES_PER_STEP = FRAMES_PER_SECOND // STEPS_PER_SECOND
-FRAMES_PER_CEPSTRUM = FRAMES_PER_STEP
 ROUNDING: Seconds = 1e-6  # keeps 0.1 * 3 on the same side of an edge as 0.3
 
 

@@ -6,8 +6,8 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from peakfinder.core.series import groups, numbered
-from peakfinder.core.timeline import Seconds
+from peakfinder.core.series import groups, nearest_label, numbered
+from peakfinder.core.timeline import STEPS_PER_SECOND, Seconds, step_at
 
 TURN_PAUSE: Seconds = 1.0  # set by hand: a shorter pause is part of the turn
 
@@ -46,10 +46,14 @@ class Turns:
         """The speakers, in order of appearance."""
         return list(dict.fromkeys(self.speaker.tolist()))
 
-    def rows_at(self, times: np.ndarray) -> np.ndarray:
-        """For each time, the turn that holds it or is nearest. The turns may not overlap."""
-        borders = np.minimum((self.end[:-1] + self.start[1:]) / 2, self.start[1:])
-        return np.searchsorted(np.maximum.accumulate(borders), times, "right")
+    def rows_by_step(self, count: int) -> np.ndarray:
+        """For each of `count` steps, the nearest turn. Of turns that overlap, the later one."""
+        first = step_at(self.start + 0.5 / STEPS_PER_SECOND).clip(0, count - 1)
+        stop = np.maximum(step_at(self.end + 0.5 / STEPS_PER_SECOND), first + 1)
+        rows = np.full(count, -1)
+        for row, steps in enumerate(map(slice, first.tolist(), stop.tolist())):
+            rows[steps] = row
+        return nearest_label(rows)
 
     def merged(self) -> Self:
         """With each turn joined to the next on its track, if one speaker only pauses briefly."""

@@ -76,10 +76,13 @@ def write_peaks(
     else:
         from peakfinder.export import annotations, captions
 
+        episode, tiers = findings.episode, annotations.peak_tiers(findings)
         render = {
             ".json": lambda: peaks_json(findings),
-            ".TextGrid": lambda: annotations.textgrid(findings),
-            ".eaf": lambda: annotations.eaf(findings, Path(path).resolve().parent),
+            ".TextGrid": lambda: annotations.textgrid(tiers, episode.duration),
+            ".eaf": lambda: annotations.eaf(
+                tiers, episode, Path(path).resolve().parent, linked=True
+            ),
             ".txt": lambda: annotations.audacity_labels(findings),
             ".srt": lambda: captions.srt(captions.peak_cues(findings)),
             ".vtt": lambda: captions.webvtt(captions.peak_cues(findings)),

@@ -1,31 +1,62 @@
-"""Peaks for annotation tools: Praat's TextGrid, ELAN's EAF and Audacity's labels."""
+"""Files for annotation tools: Praat's TextGrid, ELAN's EAF and Audacity's labels."""
 
 import io
 import mimetypes
 import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import unquote
 from xml.etree import ElementTree
 from xml.etree.ElementTree import SubElement
 
-from peakfinder.core import Findings, Peak
+import numpy as np
+
+from peakfinder.core import Analysis, Findings, Peak, Seconds
 from peakfinder.export.labels import one_line, printable, title
 
-_TIERS = ("peaks", "speaker", "text", "reasons")
 _SHORTEST = 0.001  # seconds; Praat has no interval without a length
 _MEDIA_TYPES = {".wav": "audio/x-wav", ".mp4": "video/mp4"}  # as ELAN names them
 
 
-def _marks(peak: Peak) -> list[str]:
-    """What each tier says of the peak."""
-    label = f"Peak {peak.rank}, score {peak.score:.2f}"
-    return list(map(printable, (label, peak.speaker or "", peak.text, "; ".join(peak.reasons))))
+class Interval(NamedTuple):
+    """One annotation on a tier."""
+
+    start: Seconds
+    end: Seconds
+    text: str
+
+
+Tiers = Mapping[str, Sequence[Interval]]  # by name; each in order of time
+
+
+def peak_tiers(findings: Findings) -> Tiers:
+    """A tier each for the peaks' ranks, speakers, words and reasons."""
+    texts: dict[str, Callable[[Peak], str]] = {
+        "peaks": lambda peak: f"Peak {peak.rank}, score {peak.score:.2f}",
+        "speaker": lambda peak: peak.speaker or "",
+        "text": lambda peak: peak.text,
+        "reasons": lambda peak: "; ".join(peak.reasons),
+    }
+    return {
+        name: [Interval(peak.start, peak.end, text(peak)) for peak in _in_order(findings)]
+        for name, text in texts.items()
+    }
 
 
 def _in_order(findings: Findings) -> list[Peak]:
     return sorted(findings, key=lambda peak: peak.start)
+
+
+def _without_overlap(intervals: Sequence[Interval], duration: Seconds) -> Iterator[Interval]:
+    """Neither tool allows intervals of one tier to overlap, not even by a rounding error."""
+    ends = np.maximum.accumulate([each.end for each in intervals]).tolist()
+    limits = [*(each.start for each in intervals[1:]), duration]
+    for each, end, limit in zip(intervals, ends, limits, strict=False):
+        if (end := min(max(end, each.start + _SHORTEST), limit)) > each.start:
+            yield Interval(float(each.start), float(end), printable(each.text))
 
 
 class _Sink(io.StringIO):
@@ -33,19 +64,17 @@ class _Sink(io.StringIO):
         """Stay readable: `TextGrid.write` closes what it is given."""
 
 
-def textgrid(findings: Findings) -> str:
+def textgrid(tiers: Tiers, duration: Seconds) -> str:
     """A TextGrid that spans the whole recording, so that Praat opens it beside the sound."""
     from textgrid import IntervalTier, TextGrid
 
-    duration = max(float(findings.episode.duration), _SHORTEST)
+    duration = max(float(duration), _SHORTEST)
     grid, sink = TextGrid(maxTime=duration), _Sink()
-    tiers = [IntervalTier(name, maxTime=duration) for name in _TIERS]
-    peaks = _in_order(findings)
-    # Praat allows no overlap, not even a rounding error's.
-    for peak, latest in zip(peaks, [*(peak.start for peak in peaks[1:]), duration], strict=False):
-        for tier, mark in zip(tiers, _marks(peak), strict=True):
-            tier.add(peak.start, min(max(peak.end, _SHORTEST), latest), mark)
-    grid.extend(tiers)
+    for name, intervals in tiers.items():
+        # The library escapes the quotes of a text, but not those of a name.
+        grid.append(IntervalTier(one_line(name).replace('"', '""'), maxTime=duration))
+        for interval in _without_overlap(intervals, duration):
+            grid[-1].add(*interval)
     grid.write(sink)
     return sink.getvalue()
 
@@ -62,8 +91,11 @@ def _media_descriptor(media: Path, folder: Path) -> dict[str, str]:
     return descriptor
 
 
-def eaf(findings: Findings, folder: Path) -> str:
-    """An EAF 3.0 document, to be saved in `folder`, that links the recording's media."""
+def eaf(tiers: Tiers, analysis: Analysis, folder: Path, *, linked: bool = False) -> str:
+    """An EAF 3.0 document, to be saved in `folder`, that refers to the recording's media.
+
+    `linked` tiers depend on the first, so that they follow when one of its edges is dragged.
+    """
     document = ElementTree.Element(
         "ANNOTATION_DOCUMENT",
         {
@@ -76,33 +108,36 @@ def eaf(findings: Findings, folder: Path) -> str:
         VERSION="3.0",
     )
     header = SubElement(document, "HEADER", MEDIA_FILE="", TIME_UNITS="milliseconds")
-    for media in findings.episode.media:
+    # ELAN plays all its media at once, so of consecutive parts it gets the first.
+    for media in analysis.media[: 1 if any(analysis.media_starts) else None]:
         SubElement(header, "MEDIA_DESCRIPTOR", _media_descriptor(media.resolve(), folder))
     slots = SubElement(document, "TIME_ORDER")
-    # The other tiers hang from the first, so that they follow when a peak's edge is dragged.
-    top = SubElement(document, "TIER", LINGUISTIC_TYPE_REF="peak", TIER_ID=_TIERS[0])
-    below = [
-        SubElement(document, "TIER", LINGUISTIC_TYPE_REF="note", PARENT_REF=_TIERS[0], TIER_ID=name)
-        for name in _TIERS[1:]
-    ]
-    count = 0
-    for peak in _in_order(findings):
-        edges = {}
-        for key, seconds in (("TIME_SLOT_REF1", peak.start), ("TIME_SLOT_REF2", peak.end)):
-            edges[key] = slot = f"ts{len(slots) + 1}"
-            SubElement(slots, "TIME_SLOT", TIME_SLOT_ID=slot, TIME_VALUE=str(round(seconds * 1000)))
-        parent = {"ANNOTATION_REF": f"a{count + 1}"}
-        for tier, mark in zip((top, *below), _marks(peak), strict=True):
-            if not mark:
+    count, parents, top = 0, dict[Seconds, str](), next(iter(tiers))
+    for name, intervals in tiers.items():
+        is_child = linked and name != top
+        link = (
+            {"LINGUISTIC_TYPE_REF": "note", "PARENT_REF": top}
+            if is_child
+            else {"LINGUISTIC_TYPE_REF": "span"}
+        )
+        tier = SubElement(document, "TIER", link, TIER_ID=one_line(name))
+        for start, end, text in _without_overlap(intervals, max(analysis.duration, _SHORTEST)):
+            if not text:
                 continue
             count += 1
-            tag, link = (
-                ("ALIGNABLE_ANNOTATION", edges) if tier is top else ("REF_ANNOTATION", parent)
-            )
+            if is_child:
+                tag, link = "REF_ANNOTATION", {"ANNOTATION_REF": parents[start]}
+            else:
+                tag, link, parents[start] = "ALIGNABLE_ANNOTATION", {}, f"a{count}"
+                for key, seconds in (("TIME_SLOT_REF1", start), ("TIME_SLOT_REF2", end)):
+                    link[key] = slot = f"ts{len(slots) + 1}"
+                    SubElement(
+                        slots, "TIME_SLOT", TIME_SLOT_ID=slot, TIME_VALUE=str(round(seconds * 1000))
+                    )
             entry = SubElement(SubElement(tier, "ANNOTATION"), tag, link, ANNOTATION_ID=f"a{count}")
-            SubElement(entry, "ANNOTATION_VALUE").text = mark
+            SubElement(entry, "ANNOTATION_VALUE").text = text
     SubElement(header, "PROPERTY", NAME="lastUsedAnnotationId").text = str(count)
-    SubElement(document, "LINGUISTIC_TYPE", LINGUISTIC_TYPE_ID="peak", TIME_ALIGNABLE="true")
+    SubElement(document, "LINGUISTIC_TYPE", LINGUISTIC_TYPE_ID="span", TIME_ALIGNABLE="true")
     SubElement(
         document,
         "LINGUISTIC_TYPE",

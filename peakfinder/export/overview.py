@@ -4,9 +4,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from peakfinder.core import STEPS_PER_SECOND, Analysis, Findings, Turns, decibels, energy
+from peakfinder.core import (
+    SOUND_KINDS,
+    STEPS_PER_SECOND,
+    Analysis,
+    Findings,
+    Turns,
+    decibels,
+    energy,
+)
 from peakfinder.core.contours import hertz
-from peakfinder.core.series import groups, numbered, runs
+from peakfinder.core.series import groups, in_ranges, numbered, runs
 from peakfinder.core.timeline import step_middle
 from peakfinder.core.turns import TURN_PAUSE
 from peakfinder.features.speaker_steps import SpeakerSteps
@@ -31,6 +39,7 @@ class Overview:
     score: np.ndarray
     intensity_db: np.ndarray
     lanes: list[Lane]  # in order of appearance
+    sounds: dict[str, np.ndarray]  # for each kind that occurs, its columns, as in Lane.turns
 
 
 def column_at(seconds: np.ndarray, episode: Analysis, columns: int) -> np.ndarray:
@@ -97,8 +106,18 @@ def _lanes(episode: Analysis, speech: list[SpeakerSteps], columns: int) -> list[
     return lanes
 
 
+def _sound_columns(episode: Analysis, columns: int) -> dict[str, np.ndarray]:
+    """Each sound fills at least one column, however brief it is."""
+    found = {}
+    for kind in SOUND_KINDS:
+        if spans := [each[:2] for each in episode.sounds if each.kind == kind]:
+            first, last = column_at(np.transpose(spans), episode, columns)
+            found[kind] = np.column_stack(runs(in_ranges(first, last + 1, columns)))
+    return found
+
+
 def overview(findings: Findings, speech: list[SpeakerSteps], columns: int) -> Overview:
-    """The score, the mean energy of all tracks together, and a lane for each speaker."""
+    """The score, the mean energy of all tracks together, and a lane per speaker and sound."""
     episode = findings.episode
     total = np.zeros(columns)
     for track in episode.contours:
@@ -108,4 +127,5 @@ def overview(findings: Findings, speech: list[SpeakerSteps], columns: int) -> Ov
         score=best_scores(findings, columns),
         intensity_db=decibels(total),
         lanes=_lanes(episode, speech, columns),
+        sounds=_sound_columns(episode, columns),
     )

@@ -1,4 +1,4 @@
-"""A figure for a paper: the score, the pitch, the intensity and the speakers over time."""
+"""A figure for a paper: the score, the pitch, the intensity, speakers and sounds over time."""
 
 import io
 import warnings
@@ -26,7 +26,7 @@ _COLUMNS = 700
 _WIDTH_INCHES = 7.0  # across both columns of a two-column paper
 _LONGEST_NAME = 18
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
-_PEAK_COLOUR = "#d55e00"
+_PEAK_COLOUR, _SOUND_COLOUR = "#d55e00", "#555555"
 _SPEAKER_COLOURS = (
     "#0072b2",
     "#009e73",
@@ -70,11 +70,14 @@ def _draw_pitch(axes: "Axes", x: np.ndarray, summary: Overview) -> None:
     axes.yaxis.set_minor_locator(NullLocator())
 
 
-def _draw_speakers(axes: "Axes", column_width: float, summary: Overview) -> None:
-    names = [one_line(lane.name) or "Unnamed" for lane in summary.lanes]
-    for row, (lane, colour) in enumerate(zip(summary.lanes, _SPEAKER_COLOURS, strict=False)):
-        bars = [(first, stop - first) for first, stop in (lane.turns * column_width).tolist()]
+def _draw_lanes(axes: "Axes", column_width: float, summary: Overview) -> None:
+    speakers = zip(summary.lanes, _SPEAKER_COLOURS, strict=False)
+    rows = [(one_line(lane.name) or "Unnamed", lane.turns, colour) for lane, colour in speakers]
+    rows += [(f"[{kind}]", spans, _SOUND_COLOUR) for kind, spans in summary.sounds.items()]
+    for row, (_, spans, colour) in enumerate(rows):
+        bars = [(first, stop - first) for first, stop in (spans * column_width).tolist()]
         axes.broken_barh(bars, (row - 0.3, 0.6), color=colour, linewidth=0)
+    names = [name for name, *_ in rows]
     short = [name if len(name) <= _LONGEST_NAME else f"{name[:_LONGEST_NAME]}…" for name in names]
     axes.set_yticks(range(len(names)), short)
     axes.set_ylim(len(names) - 0.4, -0.6)
@@ -93,8 +96,8 @@ def _figure(findings: Findings) -> "Figure":
         heights["Pitch (Hz)"] = 0.9
     if np.isfinite(summary.intensity_db).any():
         heights["Intensity (dB)"] = 0.8
-    if any(lane.name for lane in summary.lanes):
-        heights[""] = 0.1 + 0.15 * len(summary.lanes)
+    if summary.sounds or any(lane.name for lane in summary.lanes):
+        heights[""] = 0.1 + 0.15 * (len(summary.lanes) + len(summary.sounds))
     figure = Figure((_WIDTH_INCHES, sum(heights.values()) + 0.7), layout="constrained")
     column = figure.subplots(
         len(heights), sharex=True, squeeze=False, height_ratios=list(heights.values())
@@ -112,7 +115,7 @@ def _figure(findings: Findings) -> "Figure":
         axes.fill_between(x, floor, np.maximum(level, floor), color="0.55", linewidth=0)
         axes.set_ylim(bottom=floor)
     if axes := panels.get(""):
-        _draw_speakers(axes, length / _COLUMNS, summary)
+        _draw_lanes(axes, length / _COLUMNS, summary)
     spans = [(peak.start / seconds, (peak.end - peak.start) / seconds) for peak in findings]
     for label, axes in panels.items():
         shade = {"color": _PEAK_COLOUR, "alpha": 0.18, "linewidth": 0.5, "zorder": 0}

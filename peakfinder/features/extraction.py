@@ -1,5 +1,7 @@
 """An analysis as a table, with a row per window, utterance, frame or word."""
 
+from collections.abc import Callable, Sequence
+
 import numpy as np
 
 from peakfinder.core import Analysis, Table, WindowGrid, Words
@@ -7,17 +9,36 @@ from peakfinder.core.series import numbered
 from peakfinder.core.spans import SpanStatistics
 from peakfinder.core.words import joined
 from peakfinder.errors import InputError
+from peakfinder.features.affect import affect_features
 from peakfinder.features.paper import SpanWords, paper_features
 
+FEATURE_CHOICES = ("paper", "affect")
 
-def window_table(analysis: Analysis, grid: WindowGrid) -> Table:
-    """The paper's features for each window."""
+
+def _columns(
+    analysis: Analysis,
+    features: Sequence[str],
+    start: np.ndarray,
+    end: np.ndarray,
+    said: SpanWords | None = None,
+) -> Table:
+    sets: dict[str, Callable[[], Table]] = {
+        "paper": lambda: paper_features(analysis, start, end, said=said),
+        "affect": lambda: affect_features(analysis, start, end),
+    }
+    return {name: column for each in features for name, column in sets[each]().items()}
+
+
+def window_table(
+    analysis: Analysis, grid: WindowGrid, features: Sequence[str] = ("paper",)
+) -> Table:
+    """The features of each window."""
     start, end = grid.start, grid.end
-    return {"start": start, "end": end} | paper_features(analysis, start, end)
+    return {"start": start, "end": end} | _columns(analysis, features, start, end)
 
 
-def utterance_table(analysis: Analysis, grid: WindowGrid) -> Table:
-    """The paper's features for each cue, sentence or turn, over its own words alone."""
+def utterance_table(analysis: Analysis, features: Sequence[str]) -> Table:
+    """The features of each cue, sentence or turn, over its own words alone."""
     if (words := analysis.words) is None:
         raise InputError("--per utterance needs a transcript, or --transcribe.")
     speakers, speaker = numbered(words.speaker)
@@ -34,10 +55,10 @@ def utterance_table(analysis: Analysis, grid: WindowGrid) -> Table:
         "end": end,
         "speaker": words.speaker[first],
         "text": np.array(text, object),
-    } | paper_features(analysis, start, end, said=said)
+    } | _columns(analysis, features, start, end, said)
 
 
-def frame_table(analysis: Analysis, grid: WindowGrid) -> Table:
+def frame_table(analysis: Analysis) -> Table:
     """The contours, one track or speaker after the other."""
     if not analysis.contours:
         raise InputError(f"{analysis.id}: --per frame needs the recording as well.")
@@ -59,6 +80,3 @@ def frame_table(analysis: Analysis, grid: WindowGrid) -> Table:
 def word_table(words: Words) -> Table:
     """The words as they were read."""
     return {"start": words.start, "end": words.end, "speaker": words.speaker, "word": words.text}
-
-
-ROWS = {"window": window_table, "utterance": utterance_table, "frame": frame_table}

@@ -38,6 +38,16 @@ class Feature:
     scale: float | None = None  # of a cue: the departure, in its unit, that counts as 1
 
 
+def beside_usual(label: str) -> Reason:
+    """A reason that gives the value and the usual one."""
+
+    def reason(seen: Observation) -> str:
+        value, usual = (f"{each:.3g} {seen.unit}".strip() for each in (seen.value, seen.usual))
+        return f"{label} {value}, where {usual} is usual"
+
+    return reason
+
+
 def computed(features: Iterable[Feature], measures: Mapping[str, object], rows: int) -> Table:
     """Each feature's column, from the `measures` of each input. NaN where an input is None."""
     table = {}

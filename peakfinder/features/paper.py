@@ -9,7 +9,7 @@ import numpy as np
 from peakfinder.analysis.mix import mixed
 from peakfinder.core import Analysis, Contours, Seconds, Table, Words, decibels, energy
 from peakfinder.core.spans import SpanStatistics
-from peakfinder.features.feature import VOICE, WORDS, Feature, Observation, Reason, computed
+from peakfinder.features.feature import VOICE, WORDS, Feature, beside_usual, computed
 from peakfinder.lexicon import affect_intensity
 
 
@@ -75,14 +75,6 @@ def _syllables(voice: SpanVoice) -> np.ndarray:
     return voice.spans.sum(voice.contours.nuclei)
 
 
-def _beside_usual(label: str) -> Reason:
-    def reason(seen: Observation) -> str:
-        value, usual = (f"{each:.3g} {seen.unit}".strip() for each in (seen.value, seen.usual))
-        return f"{label} {value}, where {usual} is usual"
-
-    return reason
-
-
 # Each gives a feature of pitch and one of intensity: its name's end, its function and its label.
 Statistic = tuple[str, Callable[[SpanContour], np.ndarray], str]
 _WITHIN_SPAN: tuple[Statistic, ...] = (
@@ -100,7 +92,7 @@ _BETWEEN_SPANS: tuple[Statistic, ...] = (
 
 def _of_contour(contour: str, label: str, unit: str, statistic: Statistic) -> Feature:
     name, function, phrase = statistic
-    reason = _beside_usual(phrase.format(label))
+    reason = beside_usual(phrase.format(label))
     return Feature(
         f"{contour}_{name}", (VOICE,), lambda voice: function(getattr(voice, contour)), unit, reason
     )
@@ -113,12 +105,12 @@ ACOUSTIC = (
         for contour in (("pitch", "pitch", "Hz"), ("intensity", "loudness", "dB"))
         for statistic in statistics
     ),
-    Feature("syllables", (VOICE,), _syllables, "", _beside_usual("syllables")),
-    Feature("speech_rate", (WORDS,), _speech_rate, "words a second", _beside_usual("speech rate")),
+    Feature("syllables", (VOICE,), _syllables, "", beside_usual("syllables")),
+    Feature("speech_rate", (WORDS,), _speech_rate, "words a second", beside_usual("speech rate")),
 )
 LEXICAL = (
-    Feature("affect_intensity", (WORDS,), _affect, "on average", _beside_usual("emotive words")),
-    Feature("pronouns", (WORDS,), _pronouns, "", _beside_usual("first and second person pronouns")),
+    Feature("affect_intensity", (WORDS,), _affect, "on average", beside_usual("emotive words")),
+    Feature("pronouns", (WORDS,), _pronouns, "", beside_usual("first and second person pronouns")),
 )
 
 

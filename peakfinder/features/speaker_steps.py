@@ -8,7 +8,6 @@ from peakfinder.analysis.coverage import TIMING_ERROR
 from peakfinder.core import Analysis, step_at, step_count
 from peakfinder.core.contours import VoicedSteps
 from peakfinder.core.series import groups, numbered
-from peakfinder.core.timeline import step_middle
 
 # Cepstrum 1 weighs 24 bands by a half cosine, so this is 2 * (2 / pi) * sqrt(2 / 24).
 _BRIGHTNESS_DB_PER_CEPSTRUM = -0.37
@@ -45,7 +44,7 @@ def speaker_steps(analysis: Analysis) -> list[SpeakerSteps]:
                 contours.cepstra[:, 1].take(step, mode="clip") * _BRIGHTNESS_DB_PER_CEPSTRUM
             )
         names, numbers = numbered(turns.speaker)
-        labels = numbers[turns.rows_at(step_middle(step))]
+        labels = numbers[turns.rows_by_step(len(weight))[step]]
         columns = step, weight[step], voiced.semitones[step], voiced.level_db[step], brightness_db
         for label, own in groups(_corrected_by_pitch(step, voiced.semitones[step], labels)):
             found.append(SpeakerSteps(names[label], track, *(each[own] for each in columns)))

@@ -18,21 +18,20 @@ from peakfinder.io.output import replacing
 
 
 def cached(
-    kind: str | Path, key: object, compute: Callable[[], Mapping[str, np.ndarray]]
+    kind: str, key: object, compute: Callable[[], Mapping[str, np.ndarray]]
 ) -> dict[str, np.ndarray]:
-    """The arrays that `compute` gives, kept under `repr(key)`. They may not hold objects.
-
-    `kind` is a folder of the cache by name, or any other folder by its absolute path.
-    """
+    """The arrays that `compute` gives, kept under `repr(key)`. They may not hold objects."""
     name = hashlib.sha256(repr((__version__, key)).encode()).hexdigest()
-    path = (kind if isinstance(kind, Path) else cache_folder(kind)) / f"{name}.npz"
+    path = cache_folder(kind) / f"{name}.npz"
     with suppress(Exception), path.open("rb") as file:  # a zip's checksums catch damage
-        return dict(np.load(file, allow_pickle=False))
+        arrays = dict(np.load(file, allow_pickle=False))
+        if arrays.pop("key") == name:  # and this catches another entry under its name
+            return arrays
     arrays = dict(compute())
     with suppress(OSError, InputError):
         private_folder(path.parent)
         with replacing(path, private=True) as draft:
-            np.savez(draft, allow_pickle=False, **arrays)
+            np.savez(draft, allow_pickle=False, key=name, **arrays)
     return arrays
 
 

@@ -41,14 +41,9 @@ class Notes:
         """The notes as a result holds them. Results are shared, so `files` lose their folders."""
         notes = list(self)
         for path in (Path(each) for each in files if isinstance(each, str | os.PathLike)):
-            notes = [each.replace(str(path), path.name) for each in notes]
+            notes = [each.replace(str(path), path.name or str(path)) for each in notes]
         return tuple(dict.fromkeys(map(as_name, notes)))
 
     def __iter__(self) -> Iterator[str]:
         with self._lock:
             return iter(sorted(self._first, key=lambda message: not self._first[message]))
-
-
-def note(message: str) -> None:
-    """Tell the user something that does not stop the work."""
-    logger.warning(message)

@@ -1,4 +1,4 @@
-"""The report's timeline: lanes for the score, the pitch, the intensity and each speaker."""
+"""The report's timeline: lanes for the score, the pitch, the intensity, speakers and sounds."""
 
 from dataclasses import dataclass
 
@@ -35,6 +35,7 @@ class Timeline:
     intensity: str
     intensity_ticks: list[Tick]
     speakers: list[tuple[str, str]]  # a name and its turns, one per speaker
+    sounds: list[tuple[str, str]]  # likewise, one per kind
     ticks: list[Tick]
 
 
@@ -64,10 +65,10 @@ def timeline(findings: Findings, summary: Overview) -> Timeline:
     level = Scale(max(np.fmin.reduce(summary.intensity_db) - 3, loudest - 30), loudest + 2)
     top_db = np.floor(level.high / 10 - 0.5) * 10
     heard = bool(np.isfinite(loudest))
-    turns = [
-        "".join(f"M{first * step:g} 50H{stop * step:g}" for first, stop in lane.turns.tolist())
-        for lane in summary.lanes
-    ]
+
+    def bars(spans: np.ndarray) -> str:
+        return "".join(f"M{first * step:g} 50H{stop * step:g}" for first, stop in spans.tolist())
+
     return Timeline(
         markers=_markers(findings),
         score_area=area(x, score),
@@ -78,6 +79,7 @@ def timeline(findings: Findings, summary: Overview) -> Timeline:
         intensity_ticks=[
             Tick(float(level(db)), f"{db:.0f} dB") for db in (top_db, top_db - 10) if level(db) < 88
         ],
-        speakers=[(lane.name, path) for lane, path in zip(summary.lanes, turns, strict=True)],
+        speakers=[(lane.name, bars(lane.turns)) for lane in summary.lanes],
+        sounds=[(kind, bars(spans)) for kind, spans in summary.sounds.items()],
         ticks=clock_ticks(0, findings.episode.duration, most=8),
     )

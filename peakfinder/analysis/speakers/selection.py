@@ -89,6 +89,11 @@ def _frames(turns: Turns, steps: int) -> np.ndarray:
 
 def _masked(track: Contours, talking: np.ndarray) -> Contours:
     """The track in these frames, and empty elsewhere."""
+    speech = track.speech
+    if speech is not None:
+        speech = speech * fitted_to(
+            talking[FRAMES_PER_STEP // 2 :: FRAMES_PER_STEP], len(speech), 0
+        )
     talking = fitted_to(talking, len(track), 0) > 0
     return replace(
         track,
@@ -96,4 +101,5 @@ def _masked(track: Contours, talking: np.ndarray) -> Contours:
         voicing=track.voicing * talking,
         intensity_db=np.where(talking, track.intensity_db, np.nan),
         nuclei=track.nuclei & talking,
+        speech=speech,
     )

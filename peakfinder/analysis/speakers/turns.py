@@ -1,109 +1,155 @@
-"""Turns: from the tracks, from the transcript's names, or from the voices themselves."""
+"""Turns. A transcript's names and the tracks come first; the voices decide the rest."""
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import count as numbers_from
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from peakfinder.analysis.coverage import near_words, transcribed
+from peakfinder.analysis.coverage import near_words
 from peakfinder.analysis.crosstalk import crosstalk
-from peakfinder.analysis.speakers.speech import speech_share
-from peakfinder.analysis.speakers.ticks import ticks_of
-from peakfinder.analysis.speakers.voices import CEPSTRA, tell_apart
+from peakfinder.analysis.speakers.naming import numbered_name
 from peakfinder.core import STEPS_PER_SECOND, Analysis, Contours, Turns, Words, step_at, step_count
 from peakfinder.core.contours import VoicedSteps
-from peakfinder.core.series import fitted_to, numbered
-from peakfinder.core.timeline import step_middle
+from peakfinder.core.series import fitted_to, in_ranges, nearest_label, numbered, sliding
+
+if TYPE_CHECKING:
+    from peakfinder.analysis.speakers.diarization import Embed, Voices
 
 # Both set by hand.
-_LEAST_SPEECH_WEIGHT = 0.02  # a step's voiced share times its probability of speech
-_WORD_LOG_ODDS = 2.0  # what a transcript's having or lacking words there says of speech
+_WORD_ODDS = 7.0  # by which a transcript's word multiplies the odds of speech
+_CONSONANT_STEPS = 2  # how far a track's speech reaches beyond its voiced steps
 
 
-def with_turns(analysis: Analysis) -> Analysis:
-    """The analysis with its turns, and with the probability of speech on each track."""
-    words = analysis.words or None
-    if not analysis.contours:
-        named = words[words.speaker != ""] if words else None
-        turns = Turns.of(named.start, named.end, named.speaker) if named else Turns.of()
-        return replace(analysis, turns=turns.merged())
-    count = step_count(analysis.duration)
-    voiced = [VoicedSteps.of(each, count) for each in analysis.contours]
-    speech = _speech(analysis, voiced)
-    weights = [each * steps.share for each, steps in zip(speech, voiced, strict=True)]
-    parts = [np.flatnonzero(each > _LEAST_SPEECH_WEIGHT) for each in weights]
-    said = words_by_track(words, analysis.contours, weights) if words and words.speakers else None
-    covered = transcribed(words, count) if words else np.zeros(count, bool)
-    names = []
-    for track, (contours, step) in enumerate(zip(analysis.contours, parts, strict=True)):
-        pitch, weight = voiced[track].semitones[step], weights[track][step]
-        own = said[track] if said else None
-        labels, voices = _speakers_on(contours, step, pitch, weight, own, covered[step])
-        voices = [name or f"\0{track} {n}" for n, name in enumerate(voices)]
-        names.append(np.array(voices, object)[labels])
-    step = np.concatenate(parts)
-    tracks = np.arange(len(parts)).repeat(list(map(len, parts)))
-    start, end = step / STEPS_PER_SECOND, (step + 1) / STEPS_PER_SECOND
-    turns = Turns.of(start, end, np.concatenate(names), tracks).merged()
-    unnamed = [name for name in turns.speakers if name.startswith("\0")]
-    numbers = {name: f"Speaker {n}" for n, name in enumerate(unnamed, 1)}
-    turns = replace(turns, speaker=np.array([numbers.get(n, n) for n in turns.speaker], object))
-    tracks_ = (replace(c, speech=s) for c, s in zip(analysis.contours, speech, strict=True))
-    return replace(analysis, contours=tuple(tracks_), turns=turns)
-
-
-def _speech(analysis: Analysis, voiced: Sequence[VoicedSteps]) -> list[np.ndarray]:
-    """For each track and step, the probability that the track's own speaker talks."""
-    count, words = step_count(analysis.duration), analysis.words
-    prior: np.ndarray | np.float32 = np.float32(0)
-    if words:
-        prior = (
-            _WORD_LOG_ODDS * np.where(near_words(words, count), 1, -1) * transcribed(words, count)
-        )
-    speech = [
-        speech_share(ticks_of(each, count), prior) / np.maximum(steps.share, 0.01)
-        for each, steps in zip(analysis.contours, voiced, strict=True)
+def with_speech(analysis: Analysis, probability: np.ndarray) -> Analysis:
+    """The analysis with the probability of speech in the mix given to the tracks that hold it."""
+    count, tracks = step_count(analysis.duration), analysis.contours
+    speech = fitted_to(probability, count, 0)
+    if words := analysis.words:
+        spoken = in_ranges(step_at(words.start), step_at(words.end) + 1, count)
+        speech[spoken] *= _WORD_ODDS / (1 + (_WORD_ODDS - 1) * speech[spoken])
+    if len(tracks) == 1:
+        return replace(analysis, contours=(replace(tracks[0], speech=speech),))
+    own = [
+        _near_voiced(track, count) & (fitted_to(leaked, count, 0) == 0)
+        for track, leaked in zip(tracks, crosstalk(tracks), strict=True)
     ]
-    # A corpus that gives each speaker's prosody, and no audio, has no crosstalk.
-    if any(each.cepstra is not None for each in analysis.contours):
-        for each, mask in zip(speech, crosstalk(analysis.contours), strict=True):
-            each *= 1 - fitted_to(mask, count, 0)
-    return speech
+    heard = (replace(track, speech=speech * mask) for track, mask in zip(tracks, own, strict=True))
+    return replace(analysis, contours=tuple(heard))
 
 
-def words_by_track(
-    words: Words, contours: Sequence[Contours], weights: Sequence[np.ndarray]
-) -> list[Words]:
-    """Give each speaker's words to the track of that name, or to the one that sounds with them."""
-    if len(contours) == 1:
-        return [words]
+def with_turns(
+    analysis: Analysis,
+    voices: "Voices | None" = None,
+    *,
+    num_speakers: int | None = None,
+    embed: "Embed | None" = None,
+) -> Analysis:
+    """The analysis with its turns. Without `voices`, only names and tracks tell speakers apart."""
+    words = analysis.words[analysis.words.speaker != ""] if analysis.words else None
+    if not analysis.contours:
+        turns = Turns.of(words.start, words.end, words.speaker) if words else Turns.of()
+        return replace(analysis, turns=turns.merged())
+    count, tracks = step_count(analysis.duration), analysis.contours
+    speaking = [is_speaking(track, count) for track in tracks]
+    said = _words_by_track(words, tracks, speaking) if words else [None] * len(tracks)
+    # Each of several tracks is one speaker, or those whom the transcript names on it.
+    expected = [len(each.speakers) if each else 1 for each in said]
+    counts: Sequence[int | None] = [num_speakers] if len(tracks) == 1 else expected
+    if len(tracks) > 1 and (num_speakers or 0) > sum(expected):
+        counts = [None] * len(tracks)
+    # A speaker is a name or, until all are numbered, a pair of track and label.
+    rows: list[tuple[int, int, str | tuple[int, int], int]] = []
+    for number, (track, own) in enumerate(zip(tracks, said, strict=True)):
+        names, known = _named_steps(own, speaking[number])
+        if voices is None or track.speech is None:
+            labels = np.where(speaking[number], nearest_label(known).clip(0), -1)
+        else:
+            labels = _diarized(voices, track.speech, known, counts[number], embed)
+        names = names or [track.speaker] * bool(track.speaker)
+        edges = np.flatnonzero(np.diff(labels, prepend=-1, append=-1))
+        for first, stop, label in zip(edges, edges[1:], labels[edges[:-1]].tolist(), strict=False):
+            if label >= 0:
+                speaker = names[label] if label < len(names) else (number, label)
+                rows.append((first, stop, speaker, number))
+    return replace(analysis, turns=_turns_of(sorted(rows, key=lambda row: row[0]), analysis))
+
+
+def with_given_turns(analysis: Analysis, turns: Turns) -> Analysis:
+    """The analysis with a user's own turns. Speech outside them belongs to nobody."""
+    count, tracks = step_count(analysis.duration), analysis.contours
+    if not tracks:
+        return replace(analysis, turns=turns)
+    first, stop = step_at(turns.start).clip(0, count), (step_at(turns.end) + 1).clip(0, count)
+    totals = np.array([np.append(0, is_speaking(track, count).cumsum()) for track in tracks])
+    speaker = numbered(turns.speaker)[1]
+    spoken = [np.bincount(speaker, each[stop] - each[first]) for each in totals]
+    turns = replace(turns, track=np.argmax(spoken, axis=0)[speaker])
+    inside = (
+        in_ranges(first[turns.track == n], stop[turns.track == n], count)
+        for n in range(len(tracks))
+    )
+    kept = (replace(track, speech=track.speech * next(inside)) for track in tracks)
+    return replace(analysis, contours=tuple(kept), turns=turns)
+
+
+def is_speaking(track: Contours, count: int) -> np.ndarray:
+    """For each step, whether a track's speaker talks. Without audio, any voiced step is speech."""
+    return VoicedSteps.of(track, count).share > 0 if track.speech is None else track.speech > 0.5
+
+
+def _near_voiced(track: Contours, count: int) -> np.ndarray:
+    return sliding(np.maximum, VoicedSteps.of(track, count).share > 0, _CONSONANT_STEPS)
+
+
+def _words_by_track(
+    words: Words, tracks: Sequence[Contours], speaking: Sequence[np.ndarray]
+) -> Sequence[Words | None]:
+    """Give each speaker's words to the track of that name, or to the one that speaks with them."""
     names, numbers = numbered(words.speaker)
-    steps = step_at(words.midpoint).clip(0, len(weights[0]) - 1)
-    affinity = np.array([np.bincount(numbers, weight[steps]) for weight in weights])
-    for track, each in enumerate(contours):
-        if each.speaker and each.speaker in names:
-            affinity[track, names.index(each.speaker)] = np.inf
-    home = affinity.argmax(axis=0)[numbers]
-    return [words[home == track] for track in range(len(contours))]
+    steps = step_at(words.midpoint).clip(0, len(speaking[0]) - 1)
+    agreement = np.array([np.bincount(numbers, each[steps]) for each in speaking])
+    for number, track in enumerate(tracks):
+        if track.speaker in names:
+            agreement[number, names.index(track.speaker)] = np.inf
+    track_of_word = agreement.argmax(axis=0)[numbers]
+    return [words[track_of_word == number] for number in range(len(tracks))]
 
 
-def _speakers_on(
-    contours: Contours,
-    step: np.ndarray,
-    pitch: np.ndarray,
-    weight: np.ndarray,
-    words: Words | None,
-    covered: np.ndarray,
-) -> tuple[np.ndarray, list[str]]:
-    """For each step of speech on a track, its speaker's place in a list of names."""
-    names, labels = [""], np.zeros(len(step), int)
-    if words:
-        names, numbers = numbered(np.append("", words.speaker))
-        spoken = Turns.of(words.start, words.end, words.speaker)
-        labels = numbers[1:][spoken.rows_at(step_middle(step))] * covered
-    if contours.cepstra is not None:
-        rows = np.flatnonzero(labels == 0)
-        cepstra = contours.cepstra[step[rows].clip(max=len(contours.cepstra) - 1), CEPSTRA]
-        labels[rows] = len(names) + tell_apart(step[rows], weight[rows], pitch[rows], cepstra)
-    names += [""] * (labels.max(initial=0) + 1 - len(names))
-    return labels, [name or contours.speaker for name in names]
+def _named_steps(words: Words | None, speaking: np.ndarray) -> tuple[list[str], np.ndarray]:
+    """The speakers who say these words, and each step's place among them, or -1."""
+    if not words:
+        return [], np.full(len(speaking), -1)
+    names, numbers = numbered(words.speaker)
+    rows = Turns.of(words.start, words.end, words.speaker).rows_by_step(len(speaking))
+    return names, np.where(speaking & near_words(words, len(speaking)), numbers[rows], -1)
+
+
+def _diarized(
+    voices: "Voices",
+    speech: np.ndarray,
+    known: np.ndarray,
+    num_speakers: int | None,
+    embed: "Embed | None",
+) -> np.ndarray:
+    from peakfinder.analysis.speakers.diarization import diarize
+
+    steps = min(len(voices.speech), len(speech))
+    own = replace(voices, speech=speech[:steps], embeddings=voices.embeddings[:steps])
+    known_steps = known[:steps] if known.max() >= 0 else None
+    return diarize(own, num_speakers=num_speakers, known=known_steps, embed=embed)
+
+
+def _turns_of(rows: list[tuple[int, int, str | tuple[int, int], int]], analysis: Analysis) -> Turns:
+    """Turns from runs of steps. Speakers without a name take the first numbers that are free."""
+    if not rows:
+        return Turns.of()
+    first, stop, speakers, tracks = zip(*rows, strict=True)
+    taken = {*speakers, *(analysis.words.speakers if analysis.words else ())}
+    free = (name for name in map(numbered_name, numbers_from(1)) if name not in taken)
+    names = {
+        each: each if isinstance(each, str) else next(free) for each in dict.fromkeys(speakers)
+    }
+    start, end = np.divide([first, stop], STEPS_PER_SECOND).clip(max=analysis.duration)
+    return Turns.of(start, end, [names[each] for each in speakers], tracks)[start < end].merged()

@@ -1,0 +1,87 @@
+"""Turns and sounds as a table, RTTM, a TextGrid or an EAF file."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+
+from peakfinder.core import Analysis, Sound, Table
+from peakfinder.core.series import groups, numbered
+from peakfinder.export.annotations import Interval, eaf, textgrid
+from peakfinder.export.labels import one_line
+from peakfinder.io.files import PathLike
+from peakfinder.io.output import check_suffix, replacing
+from peakfinder.io.tables.writing import write_table
+
+SUFFIXES = {
+    "turns": (".csv", ".rttm", ".TextGrid", ".eaf"),
+    "sounds": (".csv", ".TextGrid", ".eaf"),
+}
+
+
+def turns_table(analysis: Analysis) -> Table:
+    """A row per turn."""
+    turns = analysis.turns
+    return {"start": turns.start, "end": turns.end, "speaker": turns.speaker}
+
+
+def sounds_table(analysis: Analysis) -> Table:
+    """A row per event. One that was both heard and marked in the transcript has one row."""
+    sounds = sorted(_merged(analysis.sounds))
+    return {
+        "start": np.array([each.start for each in sounds], float),
+        "end": np.array([each.end for each in sounds], float),
+        "sound": np.array([each.kind for each in sounds], object),
+        "confidence": np.array([each.confidence for each in sounds], float).round(2),
+    }
+
+
+def _merged(sounds: Iterable[Sound]) -> list[Sound]:
+    """With the overlapping sounds of each kind joined."""
+    joined: list[Sound] = []
+    for each in sorted(sounds, key=lambda sound: (sound.kind, sound.start)):
+        if joined and joined[-1].kind == each.kind and each.start < joined[-1].end:
+            last = joined.pop()
+            confidence = max(last.confidence, each.confidence)
+            each = Sound(last.start, max(last.end, each.end), each.kind, confidence)
+        joined.append(each)
+    return joined
+
+
+def check_spans_format(path: PathLike, kind: str) -> str:
+    """The extension of `path`, where we can write "turns" or "sounds" with it."""
+    return check_suffix(path, f"a file of {kind}", SUFFIXES[kind])
+
+
+def write_spans(table: Table, analysis: Analysis, path: PathLike, kind: str) -> None:
+    """Write one of the two tables. Annotation tools get a tier for each speaker or sound."""
+    suffix = check_spans_format(path, kind)
+    if suffix == ".csv":
+        write_table(table, path)
+        return
+    start, end, label, *_ = table.values()
+    names, numbers = numbered(label)
+    tiers = {
+        names[number]: [Interval(start[row], end[row], names[number]) for row in rows]
+        for number, rows in groups(numbers)
+    }
+    text = {
+        ".rttm": lambda: _rttm(table, analysis.id),
+        ".TextGrid": lambda: textgrid(tiers or {kind: []}, analysis.duration),
+        ".eaf": lambda: eaf(tiers or {kind: []}, analysis, Path(path).resolve().parent),
+    }[suffix]()
+    with replacing(path) as draft:
+        draft.write_text(text, encoding="utf-8", errors="replace", newline="\n")
+
+
+def _rttm(table: Table, recording: str) -> str:
+    """NIST's Rich Transcription Time Marked format. Its fields hold no spaces."""
+
+    def field(text: str) -> str:
+        return one_line(text).replace(" ", "_") or "<NA>"
+
+    return "".join(
+        f"SPEAKER {field(recording)} 1 {start:.3f} {end - start:.3f} <NA> <NA> {field(speaker)} "
+        "<NA> <NA>\n"
+        for start, end, speaker in zip(*table.values(), strict=True)
+    )
