@@ -73,6 +73,7 @@ def find(
     transcript: Transcript | None = None,
     *,
     k: int = 3,
+    length: str | tuple[float, float] | None = None,
     sample_rate: float | None = None,
     model: "PathLike | Model | None" = None,
     comments: PathLike | None = None,
@@ -88,6 +89,9 @@ def find(
 ) -> Findings:
     """The `k` moments of highest affective intensity, best first, each with its reasons.
 
+    A moment is whole sentences, with a `length` between two numbers of seconds: 5 and 20 by
+    default. Given a `window`, each peak is one window of that length instead.
+
     `audio` is a file, several files with one speaker each, an array with its `sample_rate`, or an
     analysis. The audio or the transcript may come alone. `model` is a file from `train`, and
     `comments` a file of viewers' comments, to whose times `comments_offset` is added. `output`,
@@ -99,11 +103,15 @@ def find(
     from peakfinder.export.outputs import PeakOutputs
     from peakfinder.ranking.finding import find_peaks
     from peakfinder.ranking.model import chosen_model
+    from peakfinder.ranking.moment_spans import chosen_length
 
     if k < 1:
         raise InputError(f"-k must be at least 1, not {k}.")
     ranking_model, notes = chosen_model(model), Notes()
-    chosen = ranking_model.settings(settings)
+    chosen, lengths = (
+        ranking_model.settings(settings),
+        chosen_length(length, window="window" in settings),
+    )
     inputs = Inputs(audio, transcript, chosen, sample_rate=sample_rate)
     if inputs.transcript is not None or inputs.analysis is not None or chosen.transcribe:
         ranking_model.check_lexicon(settings.get("lexicon"), notes)
@@ -117,7 +125,9 @@ def find(
         from peakfinder.comments.audience import audience_evidence
 
         evidence = audience_evidence(comments, grid, offset=comments_offset, notes=notes)
-    findings = find_peaks(analysis, grid, k=k, model=ranking_model, evidence=evidence)
+    findings = find_peaks(
+        analysis, grid, k=k, length=lengths, model=ranking_model, evidence=evidence
+    )
     notes.extend(findings.notes[len(analysis.notes) :])
     recording = recording_of(analysis, inputs, notes) if report or clips or reel else None
     findings = replace(findings, notes=analysis.notes + notes.shareable([comments, chosen.lexicon]))

@@ -20,6 +20,7 @@ from peakfinder.io.notes import Notes, logger
 from peakfinder.io.parallel import cores
 from peakfinder.io.progress import progress
 from peakfinder.lexicon.language import check_language
+from peakfinder.ranking.moment_spans import chosen_length
 from peakfinder.settings import Settings, SettingsKeywords, takes_settings
 
 __all__ = ["Outcome", "batch"]
@@ -35,6 +36,7 @@ def batch(
     output: PathLike,
     *,
     k: int = 3,
+    length: str | tuple[float, float] | None = None,
     features: bool = False,
     reports: bool = False,
     clips: bool = False,
@@ -58,6 +60,7 @@ def batch(
     """
     folder, output = Path(folder).resolve(), Path(output).resolve()
     _check_options(folder, Settings(**settings), k, jobs, scheduler, wait)
+    lengths = chosen_length(length, window="window" in settings)
     check_summary(output)
     pairs, unused = _paired(folder, output, settings.get("language"))
     if dry_run:
@@ -76,7 +79,7 @@ def batch(
         own = settings.copy()
         own["transcribe"] = bool(settings.get("transcribe")) and pair.transcript is None
         file = pair.media[0].relative_to(folder).as_posix()
-        all_jobs.append(Job(file, pair, output, extras, k, model, own, dependencies))
+        all_jobs.append(Job(file, pair, output, extras, k, model, own, dependencies, lengths))
     (output / RECORDS).mkdir(0o700, parents=True, exist_ok=True)
     with removing_drafts(output):
         outcomes = _resume(all_jobs, jobs, scheduler, wait)

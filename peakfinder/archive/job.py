@@ -16,6 +16,7 @@ from peakfinder.errors import InputError
 from peakfinder.export.clips import remove_other_clips, write_clips
 from peakfinder.io.notes import Notes
 from peakfinder.io.output import Drafts
+from peakfinder.ranking.moment_spans import Length
 from peakfinder.settings import SettingsKeywords
 
 _KINDS = {"analyses": "analysis", "features": "features", "reports": "report"}  # by subfolder
@@ -33,6 +34,7 @@ class Job:
     model: Path | None = None
     settings: SettingsKeywords = field(default_factory=SettingsKeywords)
     dependencies: dict[str, str] = field(default_factory=dict)  # from `dependency_checksums`
+    length: Length | None = None  # of its moments; None for fixed windows
 
     @property
     def inputs(self) -> tuple[Path, ...]:
@@ -127,7 +129,7 @@ def _find(job: Job, notes: Notes) -> Outcome:
     # Verdicts name the episode, and in an archive only its path is unique.
     analysis = replace(analysis, id=job.file.removesuffix(job.pair.media[0].suffix))
     grid = WindowGrid(analysis.duration, settings.window, settings.hop)
-    findings = find_peaks(analysis, grid, k=job.k, model=model)
+    findings = find_peaks(analysis, grid, k=job.k, length=job.length, model=model)
     findings = replace(findings, notes=findings.notes + run_notes.shareable([settings.lexicon]))
     if "features" in paths:
         from peakfinder.features.extraction import window_table

@@ -101,7 +101,9 @@ def record_path(job: Job) -> Path:
 
 def _key(job: Job) -> str:
     names = [path.name for path in job.inputs]
-    return _digest([__version__, job.dependencies, names, job.pair.notes, job.k, job.settings])
+    return _digest(
+        [__version__, job.dependencies, names, job.pair.notes, job.k, job.length, job.settings]
+    )
 
 
 def _digest(value: object) -> str:

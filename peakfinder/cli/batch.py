@@ -14,6 +14,7 @@ from peakfinder.cli import options
     "-o", "--output", type=options.FILE, metavar="OUT", required=True, help="The results' folder."
 )
 @options.top_k
+@options.length
 @click.option("--features", is_flag=True, help="Also write each recording's features.")
 @click.option("--reports", "--report", is_flag=True, help="Also write each recording's page.")
 @click.option("--clips", is_flag=True, help="Also cut a subtitled clip for each peak.")

@@ -11,6 +11,7 @@ from peakfinder.cli import options
 @click.command()
 @options.inputs
 @options.top_k
+@options.length
 @options.peaks_format
 @options.output(".csv, .json, .TextGrid, .eaf, .txt (Audacity), .srt, .vtt, .edl, .xml or .otio")
 @click.option("--report", type=options.FILE, metavar="FILE.html", help="Write a page to listen in.")

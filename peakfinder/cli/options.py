@@ -33,6 +33,11 @@ def output(formats: str) -> Decorator:
 
 inputs = click.argument("files", nargs=-1, required=True, type=FILE, metavar="AUDIO [TRANSCRIPT]")
 top_k = click.option("-k", default=3, show_default=True, help="How many peaks.")
+length = click.option(
+    "--length",
+    metavar="MIN-MAX",
+    help="Seconds of whole sentences in a peak; --window gives fixed windows.  [default: 5-20]",
+)
 peaks_format = click.option(
     "--format",
     "form",

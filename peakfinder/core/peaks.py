@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Peak:
-    """One window of the grid that stands out, and why."""
+    """A moment, or a window of the grid, that stands out, and why."""
 
     rank: int
     start: Seconds

@@ -240,7 +240,23 @@ class Cues:
     grid: WindowGrid
     voice: VoiceAverages | None
     text: WordAverages | None
-    covered: np.ndarray  # per window: the share of its speech that the transcript covers
+    uncovered: np.ndarray | None  # for each step of the voice: the transcript does not cover it
+
+    def on(self, grid: WindowGrid) -> "Cues":
+        """The same measures on another grid."""
+        voice = VoiceAverages(self.voice.delivery, grid) if self.voice else None
+        text = WordAverages(self.text.wording, grid) if self.text else None
+        return replace(self, grid=grid, voice=voice, text=text)
+
+    @cached_property
+    def covered(self) -> np.ndarray:
+        """The share of each window's speech that the transcript covers."""
+        if self.voice is None or self.uncovered is None:
+            return np.ones(len(self.grid))
+        weight = self.voice.delivery.weight
+        return 1 - (
+            self.voice.rate(weight * self.uncovered) / (self.voice.rate(weight) + 1e-3)
+        ).clip(0, 1)
 
     @property
     def speech(self) -> np.ndarray:
@@ -276,20 +292,17 @@ def measure_cues(episode: Analysis, grid: WindowGrid) -> Cues:
     """The cues of every window of an analysis, in the result's `table`."""
     delivery = measure_delivery(episode)
     wording = measure_wording(episode.words) if episode.words else None
+    uncovered = None
+    if wording and delivery:
+        uncovered = ~transcribed(wording.words, step_count(episode.duration))[delivery.step]
+        wording = _without_false_pauses(wording, delivery, uncovered)
     voice = VoiceAverages(delivery, grid) if delivery else None
-    covered = np.ones(len(grid))
-    if wording and voice:
-        missed = ~transcribed(wording.words, step_count(episode.duration))[voice.delivery.step]
-        if missed.any():
-            weight = voice.delivery.weight
-            covered -= (voice.rate(weight * missed) / (voice.rate(weight) + 1e-3)).clip(0, 1)
-            wording = _without_false_pauses(wording, voice.delivery, missed)
-    return Cues(episode, grid, voice, WordAverages(wording, grid) if wording else None, covered)
+    return Cues(episode, grid, voice, WordAverages(wording, grid) if wording else None, uncovered)
 
 
-def _without_false_pauses(wording: Wording, delivery: Delivery, missed: np.ndarray) -> Wording:
+def _without_false_pauses(wording: Wording, delivery: Delivery, uncovered: np.ndarray) -> Wording:
     """A gap in the transcript is no pause if it holds a second of speech."""
     end = wording.words.end
     edges = np.searchsorted(delivery.step, step_at([end, end + wording.pause.clip(0)]))
-    spoken = SpanStatistics.of_rows(*edges).sum(delivery.weight * missed)
+    spoken = SpanStatistics.of_rows(*edges).sum(delivery.weight * uncovered)
     return replace(wording, pause=np.where(spoken > STEPS_PER_SECOND, 0, wording.pause))

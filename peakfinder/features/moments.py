@@ -1,11 +1,11 @@
-"""What is said in one window, by whom, and how: the facts that a peak and its reasons quote."""
+"""What is said in one peak, by whom, and how: the facts that a peak and its reasons quote."""
 
 from dataclasses import dataclass
 from typing import Self, TypeVar
 
 import numpy as np
 
-from peakfinder.core import Span, rows_from, step_at
+from peakfinder.core import Span, Words, rows_from, step_at
 from peakfinder.core.series import numbered
 from peakfinder.core.spans import SpanStatistics
 from peakfinder.core.words import joined
@@ -20,7 +20,7 @@ _PLAIN_STEP_WEIGHT = 0.3  # ... and beside 1 for each semitone by which a step i
 
 @dataclass(frozen=True, eq=False)
 class Moment:
-    """One window's rows of the measures; None where it has no voiced speech, or no words."""
+    """One peak's rows of the measures; None where it has no voiced speech, or no words."""
 
     delivery: Delivery | None
     wording: Wording | None
@@ -34,12 +34,13 @@ class Moment:
 
     @property
     def text(self) -> str:
-        """The words, with each utterance kept whole where people talk at once."""
-        if not self.wording:
-            return ""
-        words = self.wording.words
-        words = words[np.lexsort((words.utterance, words.start))]
-        return joined(words.text[np.argsort(numbered(words.utterance)[1], kind="stable")])
+        """The words. Where several people speak, each turn begins with its speaker's name."""
+        turns = quoted_turns(self.wording.words) if self.wording else []
+        named = len({turn.speaker[0] for turn in turns}) > 1
+        return " ".join(
+            f"{turn.speaker[0]}: " * bool(named and turn.speaker[0]) + joined(turn.text)
+            for turn in turns
+        )
 
     def raised_speaker(self) -> int:
         """The speaker whose voice is raised most or, where none is, who is heard most."""
@@ -56,6 +57,15 @@ class Moment:
             said = names[np.bincount(numbers, 1 + extra).argmax()]
         heard = self.speakers[self.raised_speaker()] if self.delivery else ""
         return ((heard or said) if by_voice else (said or heard)) or None
+
+
+def quoted_turns(words: Words) -> list[Words]:
+    """The words by turns. Where people talk at once, each utterance stays whole."""
+    words = words[np.lexsort((words.utterance, words.start))]
+    speakers, speaker = numbered(words.speaker)
+    order = np.argsort(numbered(words.utterance * len(speakers) + speaker)[1], kind="stable")
+    changes = np.flatnonzero(np.diff(speaker[order])) + 1
+    return [words[rows] for rows in np.split(order, changes) if len(rows)]
 
 
 def loud_endings(wording: Wording, delivery: Delivery) -> np.ndarray:

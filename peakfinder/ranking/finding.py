@@ -2,14 +2,18 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
-from peakfinder.core import Analysis, Episode, Findings, Peak, WindowGrid
+from peakfinder.analysis.transcript_fit import voiced_speech
+from peakfinder.core import Analysis, Episode, Findings, Peak, Span, WindowGrid
 from peakfinder.features.cues import LEAST_SPEECH, Cues, measure_cues
 from peakfinder.features.table import as_matrix, window_features
+from peakfinder.ranking.cuts import possible_cuts
 from peakfinder.ranking.model import Model, shipped_model
-from peakfinder.ranking.picking import pick_windows
+from peakfinder.ranking.moment_spans import FINE_HOP, FINE_WINDOW, Intensity, Length, moment_spans
+from peakfinder.ranking.picking import best_windows_in_turn, pick_windows
 from peakfinder.ranking.reasons import LEAST_PART, Part, main_reasons, score_parts
 
 
@@ -31,16 +35,24 @@ def find_peaks(
     grid: WindowGrid,
     *,
     k: int = 3,
+    length: Length | None = None,
     model: Model | None = None,
     evidence: Evidence | None = None,
 ) -> Findings:
-    """The best `k` windows of speech that do not overlap, with speaker, words and reasons."""
+    """The best `k` peaks that do not overlap, with speaker, words and reasons.
+
+    They are moments of this `length` or, without one, windows of the grid.
+    """
     model = model or shipped_model()
     cues = measure_cues(analysis, grid)
     X = as_matrix(window_features(model.features, cues), model.columns)
     scores = model.ranker.decision_function(X) + (evidence.scores if evidence else 0)
     scores = in_speech(scores, cues.speech)
-    rows = pick_windows(scores, grid, k)
+    if length is None or np.isnan(scores).all():
+        rows = pick_windows(scores, grid, k)
+        spans = grid.spans(rows)
+    else:
+        rows, spans = _pick_moments(scores, cues, model, length, k)
     problem = "No speech was found, so there are no peaks." if not rows else ""
     if rows and np.isnan(X).all():
         missing = "a transcript" if analysis.contours else "the audio"
@@ -49,7 +61,6 @@ def find_peaks(
         )
     if problem:
         return Findings((), Episode.of(analysis), grid, scores, (*analysis.notes, problem))
-    spans = grid.spans(rows)
     moments = list(map(cues.whole.within, spans))
     peaks: list[Peak] = []
     explained = score_parts(model, X, rows, moments)
@@ -60,6 +71,31 @@ def find_peaks(
         peaks.append(Peak(len(peaks) + 1, *span, score, speaker, moment.text, main_reasons(parts)))
     notes = (*analysis.notes, *_notes(cues, model, peaks[0].score))
     return Findings(tuple(peaks), Episode.of(analysis), grid, scores, notes)
+
+
+def _pick_moments(
+    scores: np.ndarray, cues: Cues, model: Model, length: Length, k: int
+) -> tuple[list[int], tuple[Span, ...]]:
+    """The rows of the best windows, best first, and the moment that each holds."""
+    analysis, grid = cues.analysis, cues.grid
+    cuts = possible_cuts(analysis, voiced_speech(analysis.contours) if cues.voice else None)
+    intensity = _intensity(scores, cues, model if model.features == "cues" else shipped_model())
+    found = moment_spans(best_windows_in_turn(scores, grid), grid, intensity, cuts, length)
+    rows, spans = zip(*sorted(islice(found, k), key=lambda each: -scores[each[0]]), strict=True)
+    return list(rows), spans
+
+
+def _intensity(scores: np.ndarray, cues: Cues, model: Model) -> Intensity:
+    """The windows' scores, which place a moment, plus short windows', which show its edges."""
+
+    def above_usual(values: np.ndarray, grid: WindowGrid) -> Intensity:
+        usual = np.nanmedian(values) if not np.isnan(values).all() else 0
+        return Intensity((grid.start + grid.end) / 2, np.nan_to_num(values - usual))
+
+    fine = cues.on(WindowGrid(cues.grid.duration, FINE_WINDOW, FINE_HOP))
+    fine_scores = model.ranker.decision_function(as_matrix(fine.table, model.columns))
+    time, detail = above_usual(in_speech(fine_scores, fine.speech), fine.grid)
+    return Intensity(time, detail + np.interp(time, *above_usual(scores, cues.grid)) / 2)
 
 
 def _notes(cues: Cues, model: Model, best_score: float) -> list[str]:

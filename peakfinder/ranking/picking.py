@@ -1,5 +1,8 @@
 """From a score per window to the best windows: the one rule for `find` and `evaluate`."""
 
+from collections.abc import Iterator
+from itertools import islice
+
 import numpy as np
 
 from peakfinder.core import WindowGrid
@@ -11,6 +14,11 @@ _SLOPE_PENALTY = 2.0
 
 def pick_windows(scores: np.ndarray, grid: WindowGrid, k: int) -> list[int]:
     """The rows of up to `k` windows that do not overlap, best first. NaN is never picked."""
+    return sorted(islice(best_windows_in_turn(scores, grid), k), key=lambda row: -scores[row])
+
+
+def best_windows_in_turn(scores: np.ndarray, grid: WindowGrid) -> Iterator[int]:
+    """The row of each next best window that overlaps none before it."""
     shift = max(round(grid.window / grid.hop / 3), 1) if grid.hop < grid.window else 0
     shift = min(shift, len(scores))
     padded = np.pad(scores, shift, constant_values=np.nan)
@@ -18,11 +26,7 @@ def pick_windows(scores: np.ndarray, grid: WindowGrid, k: int) -> list[int]:
     gain = np.subtract(highest, scores, where=highest > scores, out=np.zeros(len(scores)))
     order = np.argsort(_SLOPE_PENALTY * gain - scores, kind="stable")  # of ties, the earliest
     free = ~np.isnan(scores)
-    rows: list[int] = []
-    for row in order[: free.sum()]:
-        if len(rows) >= k:
-            break
+    for row in order[: free.sum()].tolist():
         if free[row]:
-            rows.append(int(row))
+            yield row
             free[grid.overlapping(row)] = False
-    return sorted(rows, key=lambda row: -scores[row])

@@ -2,7 +2,6 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -18,6 +17,7 @@ from peakfinder.core import (
     step_at,
 )
 from peakfinder.core.contours import hertz
+from peakfinder.features.moments import quoted_turns
 from peakfinder.features.speaker_steps import SpeakerSteps
 from peakfinder.features.wording import EMOTIVE_INTENSITY
 from peakfinder.io.parallel import cores
@@ -81,21 +81,15 @@ class Card:
 
 
 def _turns(words: Words, peak: Peak, span: Span) -> list[tuple[str, list[Word]]]:
-    said = words.within(*span)
-    inside = np.isin(said.midpoint, said.within(peak.start, peak.end).midpoint)
-    emotive = inside & (affect_intensity(said.valence, said.arousal) > EMOTIVE_INTENSITY)
-    tone = np.where(emotive, np.where(said.valence < 0, "unpleasant", "pleasant"), "")
-    start = np.maximum(said.start - span.start, 0).round(2)
-    columns = said.text, start, inside, tone, said.valence, said.arousal
-    shown = list(map(Word, *(column.tolist() for column in columns)))
-    # Where people talk at once, each utterance stays whole.
-    keys = list(zip(said.speaker.tolist(), said.utterance.tolist(), strict=True))
-    opened = {key: place for place, key in enumerate(dict.fromkeys(keys))}
-    order = sorted(range(len(said)), key=lambda row: opened[keys[row]])
-    return [
-        (speaker, [shown[row] for row in rows])
-        for speaker, rows in groupby(order, lambda row: keys[row][0])
-    ]
+    def shown(said: Words) -> list[Word]:
+        inside = np.isin(said.midpoint, said.within(peak.start, peak.end).midpoint)
+        emotive = inside & (affect_intensity(said.valence, said.arousal) > EMOTIVE_INTENSITY)
+        tone = np.where(emotive, np.where(said.valence < 0, "unpleasant", "pleasant"), "")
+        start = np.maximum(said.start - span.start, 0).round(2)
+        columns = said.text, start, inside, tone, said.valence, said.arousal
+        return list(map(Word, *(column.tolist() for column in columns)))
+
+    return [(turn.speaker[0], shown(turn)) for turn in quoted_turns(words.within(*span))]
 
 
 def _steps_in(own: SpeakerSteps, start: float, end: float) -> np.ndarray:
