@@ -108,10 +108,8 @@ def find(
     if k < 1:
         raise InputError(f"-k must be at least 1, not {k}.")
     ranking_model, notes = chosen_model(model), Notes()
-    chosen, lengths = (
-        ranking_model.settings(settings),
-        chosen_length(length, window="window" in settings),
-    )
+    chosen = ranking_model.settings(settings)
+    lengths = chosen_length(length, window="window" in settings)
     inputs = Inputs(audio, transcript, chosen, sample_rate=sample_rate)
     if inputs.transcript is not None or inputs.analysis is not None or chosen.transcribe:
         ranking_model.check_lexicon(settings.get("lexicon"), notes)
@@ -119,7 +117,7 @@ def find(
     outputs.check(inputs, [model, comments, chosen.lexicon])
     _check_grid(inputs)
 
-    analysis = analyse_inputs(inputs, Needs.PEAKS)
+    analysis = analyse_inputs(inputs)
     grid, evidence = WindowGrid(analysis.duration, chosen.window, chosen.hop), None
     if comments is not None:
         from peakfinder.comments.audience import audience_evidence

@@ -43,8 +43,7 @@ class Needs(Flag):
     TURNS = auto()
     SOUNDS = auto()
     AROUSAL = auto()
-    PEAKS = RATINGS | TURNS | SOUNDS
-    ALL = PEAKS | AROUSAL
+    ALL = RATINGS | TURNS | SOUNDS | AROUSAL
 
 
 def analyse_inputs(

@@ -13,7 +13,7 @@ from peakfinder.io.times import clock
 
 _BARS = " ▁▂▃▄▅▆▇█"  # the space stands for no speech
 _WIDEST = 110  # columns; longer lines are hard to read
-_HEADINGS = ("#", "start", "end", "score", "speaker")
+_HEADINGS = ("#", "start", "end", "score", "tone", "speaker")
 
 
 def show_peaks(findings: Findings, format: str = "table") -> None:
@@ -33,7 +33,14 @@ def show_peaks(findings: Findings, format: str = "table") -> None:
 
 def _cells(peak: Peak) -> tuple[str, ...]:
     speaker = one_line(peak.speaker or "")
-    return str(peak.rank), clock(peak.start), clock(peak.end), f"{peak.score:.2f}", speaker
+    return (
+        str(peak.rank),
+        clock(peak.start),
+        clock(peak.end),
+        f"{peak.score:.2f}",
+        peak.tone or "",
+        speaker,
+    )
 
 
 def _plain_table(findings: Findings) -> str:
@@ -82,9 +89,9 @@ def _show_on_terminal(findings: Findings) -> None:
     shown = len(_HEADINGS) - (not any(peak.speaker for peak in findings))
     table = Table(box=SIMPLE_HEAD, show_edge=False, pad_edge=False, leading=1, padding=(0, 0, 0, 1))
     table.add_column(_HEADINGS[0], style="bold red", justify="right", no_wrap=True)
-    for heading in _HEADINGS[1:4]:
+    for heading in _HEADINGS[1:5]:
         table.add_column(heading, justify="right", no_wrap=True)
-    for heading in _HEADINGS[4:shown]:
+    for heading in _HEADINGS[5:shown]:
         table.add_column(heading, style="bold", max_width=16, overflow="fold")
     table.add_column("words and reasons", overflow="fold")
     for peak in findings:

@@ -25,6 +25,7 @@ class Peak:
     speaker: str | None
     text: str
     reasons: tuple[str, ...]
+    tone: str | None = field(default=None, kw_only=True)  # "pleasant" or "painful", if it is known
 
 
 @dataclass(frozen=True, eq=False)

@@ -31,6 +31,7 @@ def peaks_table(peaks: Iterable[Peak]) -> Table:
         "speaker": np.array([peak.speaker or "" for peak in rows], object),
         "text": np.array([peak.text for peak in rows], object),
         "reasons": np.array(["; ".join(peak.reasons) for peak in rows], object),
+        "tone": np.array([peak.tone or "" for peak in rows], object),
     }
 
 

@@ -1,12 +1,12 @@
 """Turns and sounds as a table, RTTM, a TextGrid or an EAF file."""
 
-from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
 
-from peakfinder.core import Analysis, Sound, Table
+from peakfinder.core import Analysis, Table
 from peakfinder.core.series import groups, numbered
+from peakfinder.core.sounds import merged_sounds
 from peakfinder.export.annotations import Interval, eaf, textgrid
 from peakfinder.export.labels import one_line
 from peakfinder.io.files import PathLike
@@ -27,25 +27,13 @@ def turns_table(analysis: Analysis) -> Table:
 
 def sounds_table(analysis: Analysis) -> Table:
     """A row per event. One that was both heard and marked in the transcript has one row."""
-    sounds = sorted(_merged(analysis.sounds))
+    sounds = merged_sounds(analysis.sounds)
     return {
         "start": np.array([each.start for each in sounds], float),
         "end": np.array([each.end for each in sounds], float),
         "sound": np.array([each.kind for each in sounds], object),
         "confidence": np.array([each.confidence for each in sounds], float).round(2),
     }
-
-
-def _merged(sounds: Iterable[Sound]) -> list[Sound]:
-    """With the overlapping sounds of each kind joined."""
-    joined: list[Sound] = []
-    for each in sorted(sounds, key=lambda sound: (sound.kind, sound.start)):
-        if joined and joined[-1].kind == each.kind and each.start < joined[-1].end:
-            last = joined.pop()
-            confidence = max(last.confidence, each.confidence)
-            each = Sound(last.start, max(last.end, each.end), each.kind, confidence)
-        joined.append(each)
-    return joined
 
 
 def check_spans_format(path: PathLike, kind: str) -> str:

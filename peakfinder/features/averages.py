@@ -1,4 +1,4 @@
-"""Weighted averages of the voice's and the words' measures, about the centre of each window.
+"""Weighted averages of the measures of voice, words and sounds, about the centre of each window.
 
 The weights taper off from the centre, so that a moment has one best window and not a run of ties.
 The constants were set by hand, on the ICSI meetings.
@@ -8,6 +8,7 @@ import numpy as np
 
 from peakfinder.core import STEPS_PER_SECOND, Seconds, WindowGrid, step_at, step_count
 from peakfinder.features.delivery import Delivery
+from peakfinder.features.sound_credits import SoundCredits
 from peakfinder.features.wording import Wording
 
 # How far an average reaches on either side of the window's centre.
@@ -78,10 +79,14 @@ class VoiceAverages(Rates):
         self.speech = self._speech(delivery.weight / STEPS_PER_SECOND)
         self._steps = {reach: self.rate(delivery.weight, reach) for reach in (None, AROUND)}
 
-    def mean(self, values: np.ndarray, reach: Seconds | None = None) -> np.ndarray:
-        """Over the voiced speech. The usual value must be 0."""
-        total = self.rate(self.delivery.weight * values, reach)
+    def absolute_mean(self, values: np.ndarray, reach: Seconds | None = None) -> np.ndarray:
+        """Over the voiced speech, of values that are 0 in ordinary talk. NaN counts as 0."""
+        total = self.rate(self.delivery.weight * np.nan_to_num(values), reach)
         return total / (self._steps[reach] + _USUAL_STEPS_PER_SECOND)
+
+    def mean(self, values: np.ndarray, reach: Seconds | None = None) -> np.ndarray:
+        """The same of departures from a speaker's usual, as far as that is known."""
+        return self.absolute_mean(self.delivery.certainty * values, reach)
 
 
 class WordAverages(Rates):
@@ -97,3 +102,16 @@ class WordAverages(Rates):
         """Over the words."""
         total = self.rate(values, reach) + _USUAL_WORDS_PER_SECOND * values.mean()
         return total / (self._words[reach] + _USUAL_WORDS_PER_SECOND)
+
+
+class SoundAverages(Rates):
+    """Amounts of each kind of sound, counted at the times that they speak for."""
+
+    def __init__(self, credits: SoundCredits, grid: WindowGrid) -> None:
+        super().__init__(step_at(credits.time), grid)
+        self.credits = credits
+
+    def amount(self, kind: str) -> np.ndarray:
+        """In seconds of that sound; about its length, for a window centred on its time."""
+        seconds = self.rate(self.credits.seconds * (self.credits.kind == kind))
+        return np.maximum(seconds, 0) * _REACH_WINDOWS * self._window * 4 / 3

@@ -15,14 +15,17 @@ from peakfinder.core import STEPS_PER_SECOND, Analysis, Table, WindowGrid, step_
 from peakfinder.core.series import sigmoid
 from peakfinder.core.spans import SpanStatistics
 from peakfinder.features import phrases
-from peakfinder.features.averages import AROUND, NEARBY, VoiceAverages, WordAverages
+from peakfinder.features.averages import AROUND, NEARBY, SoundAverages, VoiceAverages, WordAverages
 from peakfinder.features.delivery import Delivery, measure_delivery
-from peakfinder.features.feature import VOICE, WORDS, Feature, computed
+from peakfinder.features.feature import SOUNDS, VOICE, WORDS, Feature, computed
 from peakfinder.features.moments import Moment, loud_endings
-from peakfinder.features.phrases import above_or_below
+from peakfinder.features.phrases import when_above
+from peakfinder.features.sound_credits import sound_credits
 from peakfinder.features.wording import RARE_AFTER, Wording, measure_wording
 
 LEAST_SPEECH = 0.3  # seconds of voiced speech in a window that can be a peak
+_ORDINARY_AROUSAL, _ORDINARY_SIGNIFICANCE = 0.35, 0.1  # of calm, everyday talk
+_BASELINE_WORDS = 150  # that show what is usual in a transcript; about a minute of talk
 
 
 def _above(values: np.ndarray, threshold: float) -> np.ndarray:
@@ -117,9 +120,42 @@ def _questions(text: WordAverages) -> np.ndarray:
     return np.sqrt(text.mean(text.wording.asks, AROUND) + 0.005)
 
 
-_PITCH_REASON = above_or_below(phrases.higher_pitch, "lower pitch than usual")
-_WORDS_REASON = above_or_below(phrases.emotive_words, "fewer emotive words than usual")
-# Stored models name their cues, so a new cue goes last, and none is renamed.
+def _significance(text: WordAverages) -> np.ndarray:
+    return text.mean(text.wording.significance)
+
+
+def _significance_nearby(text: WordAverages) -> np.ndarray:
+    return text.mean(text.wording.significance, NEARBY)
+
+
+def _arousal_rise(voice: VoiceAverages) -> np.ndarray:
+    return voice.mean(voice.delivery.arousal_rise)
+
+
+def _arousal(voice: VoiceAverages) -> np.ndarray:
+    return voice.absolute_mean(voice.delivery.arousal - _ORDINARY_AROUSAL)
+
+
+def _sound(kind: str, phrase: str) -> Feature:
+    """A cue that is 1 for a second of a sound, and 2 for four seconds."""
+    reason = when_above(phrases.sound(kind, phrase))
+    return Feature(
+        kind,
+        (SOUNDS,),
+        lambda sounds: np.sqrt(sounds.amount(kind) + 0.04),
+        "√ seconds",
+        reason,
+        scale=0.8,
+        zero=0.2,
+    )
+
+
+_PITCH_REASON = when_above(phrases.higher_pitch, below="lower pitch than usual")
+_WORDS_REASON = when_above(phrases.emotive_words)
+_SIGNIFICANCE_REASON = when_above(phrases.significance)
+_AROUSAL_REASON = when_above("an agitated or excited voice")
+_NO_REASON = when_above(None)
+# Stored models name their cues, so none is renamed or removed.
 CUES = (
     Feature("pitch", (VOICE,), _pitch, "semitones", _PITCH_REASON, scale=1.0),
     Feature("raised_pitch", (VOICE,), _raised_pitch, "√ semitones", _PITCH_REASON, scale=0.2),
@@ -128,7 +164,7 @@ CUES = (
         (VOICE,),
         _effort,
         "√ standard deviations",
-        above_or_below(phrases.louder_voice, "a softer voice than usual"),
+        when_above(phrases.louder_voice, below="a softer voice than usual"),
         scale=0.11,
     ),
     Feature("strain", (VOICE,), _strain, "√ semitones", _PITCH_REASON, scale=0.15),
@@ -137,7 +173,7 @@ CUES = (
         (VOICE,),
         _accents,
         "√ semitones",
-        above_or_below("lively intonation in the minute around it", "a calm minute around it"),
+        when_above("lively intonation"),
         scale=0.07,
     ),
     Feature("emotive_words", (WORDS,), _emotive_words, "words a second", _WORDS_REASON, scale=0.05),
@@ -146,7 +182,7 @@ CUES = (
         (WORDS,),
         _pronouns,
         "√ share of words",
-        above_or_below(phrases.pronouns, "less personal than usual"),
+        when_above(phrases.pronouns),
         scale=0.07,
     ),
     Feature(
@@ -154,7 +190,7 @@ CUES = (
         (WORDS,),
         _exclamations,
         "√ exclamations a second",
-        above_or_below(phrases.exclamations, "fewer exclamations than usual"),
+        when_above(phrases.exclamations),
         scale=0.08,
     ),
     Feature(
@@ -162,7 +198,7 @@ CUES = (
         (WORDS,),
         _sentences,
         "√ sentences a second",
-        above_or_below(phrases.sentences, "longer sentences than usual"),
+        when_above(phrases.sentences),
         scale=0.2,
     ),
     Feature(
@@ -170,42 +206,21 @@ CUES = (
         (VOICE, WORDS),
         _loud_endings,
         "standard deviations a second",
-        above_or_below(phrases.loud_ending, "sentences that trail off"),
+        when_above(phrases.loud_ending),
         scale=0.15,
     ),
     Feature(
-        "silences",
-        (WORDS,),
-        _silences,
-        "√ seconds a word",
-        above_or_below(phrases.silence, "fewer silences than usual"),
-        scale=0.07,
+        "silences", (WORDS,), _silences, "√ seconds a word", when_above(phrases.silence), scale=0.07
     ),
-    Feature(
-        "fresh_words",
-        (WORDS,),
-        _rare_words,
-        "√ share of words",
-        above_or_below(phrases.rare_words, "words that the talk keeps using"),
-        scale=0.07,
-    ),
-    Feature(
-        "jargon",
-        (WORDS,),
-        _jargon,
-        "√ share of words",
-        above_or_below("more of the talk's long, recurring words", "plainer words than usual"),
-        scale=0.07,
-    ),
-    Feature(
-        "lively_words", (WORDS,), _lively_words, "standard deviations", _WORDS_REASON, scale=0.1
-    ),
+    Feature("fresh_words", (WORDS,), _rare_words, "√ share of words", _NO_REASON, scale=0.07),
+    Feature("jargon", (WORDS,), _jargon, "√ share of words", _NO_REASON, scale=0.07),
+    Feature("lively_words", (WORDS,), _lively_words, "deviations", _WORDS_REASON, scale=0.1),
     Feature(
         "sentence_pauses",
         (WORDS,),
         _sentence_pauses,
         "√ share of time",
-        above_or_below(phrases.sentence_pause, "fewer pauses than usual"),
+        when_above(phrases.sentence_pause),
         scale=0.12,
     ),
     Feature(
@@ -213,22 +228,37 @@ CUES = (
         (WORDS,),
         _short_sentences,
         "√ sentences a word",
-        above_or_below(
-            "more short remarks than usual in the minute around it", "long speeches around it"
-        ),
+        when_above(phrases.exchange),
         scale=0.04,
     ),
     Feature(
-        "questions_around",
-        (WORDS,),
-        _questions,
-        "√ questions a word",
-        above_or_below(
-            "more questions than usual in the minute around it",
-            "statements rather than questions in the minute around it",
-        ),
-        scale=0.035,
+        "questions_around", (WORDS,), _questions, "√ questions a word", _NO_REASON, scale=0.035
     ),
+    Feature("arousal_rise", (VOICE,), _arousal_rise, "", _AROUSAL_REASON, scale=0.05),
+    # From here on, a cue has the same zero in every recording, so that recordings compare.
+    Feature("arousal", (VOICE,), _arousal, "", _AROUSAL_REASON, scale=0.1, zero=0),
+    Feature(
+        "significance",
+        (WORDS,),
+        _significance,
+        "",
+        _SIGNIFICANCE_REASON,
+        scale=0.1,
+        zero=_ORDINARY_SIGNIFICANCE,
+    ),
+    Feature(
+        "significance_nearby",
+        (WORDS,),
+        _significance_nearby,
+        "",
+        _SIGNIFICANCE_REASON,
+        scale=0.1,
+        zero=_ORDINARY_SIGNIFICANCE,
+    ),
+    _sound("laughter", "draws {length}laughter, at {time}"),
+    _sound("applause", "draws {length}applause, at {time}"),
+    _sound("crying", "someone weeps, at {time}"),
+    _sound("scream", "a scream, at {time}"),
 )
 
 
@@ -240,13 +270,15 @@ class Cues:
     grid: WindowGrid
     voice: VoiceAverages | None
     text: WordAverages | None
+    sounds: SoundAverages | None
     uncovered: np.ndarray | None  # for each step of the voice: the transcript does not cover it
 
     def on(self, grid: WindowGrid) -> "Cues":
         """The same measures on another grid."""
         voice = VoiceAverages(self.voice.delivery, grid) if self.voice else None
         text = WordAverages(self.text.wording, grid) if self.text else None
-        return replace(self, grid=grid, voice=voice, text=text)
+        sounds = SoundAverages(self.sounds.credits, grid) if self.sounds else None
+        return replace(self, grid=grid, voice=voice, text=text, sounds=sounds)
 
     @cached_property
     def covered(self) -> np.ndarray:
@@ -269,7 +301,12 @@ class Cues:
         """The whole recording as one moment."""
         delivery = self.voice.delivery if self.voice else None
         wording = self.text.wording if self.text else None
-        return Moment(delivery, wording, self.analysis.turns.speakers)
+        return Moment(
+            delivery,
+            wording,
+            self.sounds.credits if self.sounds else None,
+            self.analysis.turns.speakers,
+        )
 
     @cached_property
     def table(self) -> Table:
@@ -280,11 +317,15 @@ class Cues:
         table = {"speech": self.speech}
         spoken = table["speech"] >= min(table["speech"].max(), 1)
         written = spoken & (self.covered >= min(self.covered[spoken].max(), 0.5))
+        certainty = min(len(self.text.wording.time) / _BASELINE_WORDS, 1) if self.text else 1
+        measures = {VOICE: self.voice, WORDS: self.text, SOUNDS: self.sounds}
         for cue in CUES:
-            values = computed([cue], {VOICE: self.voice, WORDS: self.text}, len(spoken))[cue.name]
+            values = computed([cue], measures, len(spoken))[cue.name]
             rows, weight = (written, self.covered) if WORDS in cue.inputs else (spoken, 1)
-            departure = (values - np.median(values[rows])) * weight
-            table[cue.name] = (departure / cue.scale).astype(np.float32)
+            if cue.zero is None and WORDS in cue.inputs:
+                weight = weight * certainty
+            zero = np.median(values[rows]) if cue.zero is None else cue.zero
+            table[cue.name] = ((values - zero) * weight / cue.scale).astype(np.float32)
         return table
 
 
@@ -297,7 +338,9 @@ def measure_cues(episode: Analysis, grid: WindowGrid) -> Cues:
         uncovered = ~transcribed(wording.words, step_count(episode.duration))[delivery.step]
         wording = _without_false_pauses(wording, delivery, uncovered)
     voice = VoiceAverages(delivery, grid) if delivery else None
-    return Cues(episode, grid, voice, WordAverages(wording, grid) if wording else None, uncovered)
+    text, credits = WordAverages(wording, grid) if wording else None, sound_credits(episode)
+    sounds = SoundAverages(credits, grid) if credits else None
+    return Cues(episode, grid, voice, text, sounds, uncovered)
 
 
 def _without_false_pauses(wording: Wording, delivery: Delivery, uncovered: np.ndarray) -> Wording:

@@ -17,8 +17,9 @@ _GAIN_CHANGE_STEPS, _BRIEF_GAIN_CHANGE_STEPS = 128, 16
 _MICROPHONE_CHANGE_STEPS = 32  # likewise, for a change of brightness
 _LEAST_CHANGE_DB = 3.5  # a smaller change may be the speaker's own
 _DB_PER_SEMITONE = 2.0  # the most that a raised voice gains in level as its pitch rises
-_PITCH_LIMITS_SEMITONES = (-5.0, 12.0)  # beyond them lie mostly the tracker's octave errors
-_LEVEL_LIMIT_DB, _LOUDNESS_LIMIT = 15.0, 3.0
+PITCH_LIMITS_SEMITONES = (-5.0, 12.0)  # beyond them lie mostly the tracker's octave errors
+LEVEL_LIMIT_DB, _LOUDNESS_LIMIT = 15.0, 3.0
+_BASELINE_STEPS = 200  # that show what is usual for a speaker; about half a minute of talk
 _PHRASE_REACH_STEPS, _BRIGHTNESS_REACH_STEPS = 5, 7  # on either side
 
 
@@ -29,11 +30,14 @@ class Delivery:
     step: np.ndarray
     speaker: np.ndarray  # the speaker's place in the turns' `speakers`
     weight: np.ndarray
+    certainty: np.ndarray  # below 1 for a speaker who says too little to show what is usual
+    arousal: np.ndarray  # 0 to 1, on one scale for all speakers; NaN if unknown, or during a sound
     pitch: np.ndarray  # semitones above the speaker's usual
     phrase_pitch: np.ndarray  # the same, averaged over about two seconds
     loudness_db: np.ndarray  # above the speaker's usual, with changes of gain taken out
     loudness: np.ndarray  # the same, in standard deviations
     brightness_db: np.ndarray  # above the speaker's usual, over about two seconds, or NaN
+    arousal_rise: np.ndarray  # above the speaker's usual, or NaN
 
 
 def measure_delivery(analysis: Analysis) -> Delivery | None:
@@ -45,10 +49,13 @@ def measure_delivery(analysis: Analysis) -> Delivery | None:
     parts = []
     for own in speaker_steps(analysis):
         clear = ~_during_sounds(own.step, analysis.sounds)
-        departures = np.zeros((5, len(clear)), np.float32)
+        departures = np.zeros((6, len(clear)), np.float32)
         if clear.any():
             departures[:, clear] = _departures(own, clear)
-        parts.append((own.step, np.full(len(clear), numbers[own.speaker]), own.weight, *departures))
+        speaker = np.full(len(clear), numbers[own.speaker])
+        certainty = np.full(len(clear), min(clear.sum() / _BASELINE_STEPS, 1), np.float32)
+        arousal = np.where(clear, own.arousal, np.nan)
+        parts.append((own.step, speaker, own.weight, certainty, arousal, *departures))
     if not parts:
         return None
     columns = [np.concatenate(each) for each in zip(*parts, strict=True)]
@@ -68,7 +75,7 @@ def _during_sounds(step: np.ndarray, sounds: tuple[Sound, ...]) -> np.ndarray:
 
 
 def _departures(own: SpeakerSteps, rows: np.ndarray) -> tuple[np.ndarray, ...]:
-    """The last five columns of Delivery, for these rows of one speaker."""
+    """The last six columns of Delivery, for these rows of one speaker."""
     weight = own.weight[rows]
 
     def smooth(values: np.ndarray, reach: int) -> np.ndarray:
@@ -88,7 +95,7 @@ def _departures(own: SpeakerSteps, rows: np.ndarray) -> tuple[np.ndarray, ...]:
         return centred(values_db - change_db * sigmoid(np.abs(change_db) - _LEAST_CHANGE_DB))
 
     # A raised voice is higher and brighter too. Other changes come from gain and microphones.
-    pitch = centred(own.semitones[rows]).clip(*_PITCH_LIMITS_SEMITONES)
+    pitch = centred(own.semitones[rows]).clip(*PITCH_LIMITS_SEMITONES)
     phrase_pitch, brightness = smooth(pitch, _PHRASE_REACH_STEPS), own.brightness_db[rows]
     level = without_equipment(own.level_db[rows], _GAIN_CHANGE_STEPS, pitch)
     if not np.isnan(brightness[0]):
@@ -96,9 +103,9 @@ def _departures(own: SpeakerSteps, rows: np.ndarray) -> tuple[np.ndarray, ...]:
         brightness = smooth(brightness, _BRIGHTNESS_REACH_STEPS)
         rise = np.minimum(brightness, phrase_pitch)
         level = without_equipment(level, _BRIEF_GAIN_CHANGE_STEPS, rise)
-    level = level.clip(-_LEVEL_LIMIT_DB, _LEVEL_LIMIT_DB)
+    level = level.clip(-LEVEL_LIMIT_DB, LEVEL_LIMIT_DB)
     loudness = (level / (level.std() + 0.5)).clip(-_LOUDNESS_LIMIT, _LOUDNESS_LIMIT)
-    return pitch, phrase_pitch, level, loudness, brightness
+    return pitch, phrase_pitch, level, loudness, brightness, centred(own.arousal[rows])
 
 
 def _opening(values: np.ndarray, length: int) -> np.ndarray:

@@ -11,7 +11,7 @@ from peakfinder.core import Table
 if TYPE_CHECKING:
     from peakfinder.features.moments import Moment
 
-VOICE, WORDS = "voice", "words"  # the inputs: the audio and the transcript
+VOICE, WORDS, SOUNDS = "voice", "words", "sounds"  # the inputs
 
 
 class Observation(NamedTuple):
@@ -31,11 +31,12 @@ class Feature:
     """A column with a value per window. Features that share a `reason` are explained together."""
 
     name: str
-    inputs: tuple[str, ...]  # VOICE, WORDS or both
+    inputs: tuple[str, ...]  # of VOICE, WORDS and SOUNDS
     function: Callable[..., np.ndarray]  # takes the measures of each input, in that order
     unit: str
     reason: Reason
     scale: float | None = None  # of a cue: the departure, in its unit, that counts as 1
+    zero: float | None = None  # of a cue: the value that counts as 0; None for the median window's
 
 
 def beside_usual(label: str) -> Reason:

@@ -10,27 +10,36 @@ from peakfinder.core.series import numbered
 from peakfinder.core.spans import SpanStatistics
 from peakfinder.core.words import joined
 from peakfinder.features.delivery import Delivery
+from peakfinder.features.sound_credits import SoundCredits
 from peakfinder.features.wording import Wording
 
-Measures = TypeVar("Measures", Delivery, Wording)
+Measures = TypeVar("Measures", Delivery, Wording, SoundCredits)
 # Set by hand: what counts towards being a peak's speaker, beside a plain word's 1 ...
 _EMOTIVE_WORD_WEIGHT, _EXCLAMATION_WEIGHT = 10, 5
 _PLAIN_STEP_WEIGHT = 0.3  # ... and beside 1 for each semitone by which a step is raised
+_SIGNIFICANT_WORD = 3.0
+_SOUND_REACH = 2.0  # seconds outside a peak, within which a sound still belongs to it
+# A sound's part in a peak's tone, beside the sum of its words' valence. Set by hand.
+_SOUND_VALENCE = {"laughter": 3.0, "crying": -6.0}
 
 
 @dataclass(frozen=True, eq=False)
 class Moment:
-    """One peak's rows of the measures; None where it has no voiced speech, or no words."""
+    """One peak's rows of the measures; None where it has no voiced speech, words or sounds."""
 
     delivery: Delivery | None
     wording: Wording | None
+    sounds: SoundCredits | None
     speakers: list[str]  # the names behind `delivery.speaker`
 
     def within(self, span: Span) -> Self:
         """The part of this moment that lies in the span."""
         steps = np.searchsorted(self.delivery.step, step_at(span)) if self.delivery else (0, 0)
         words = rows_from(self.wording.time, span) if self.wording else (0, 0)
-        return type(self)(_rows(self.delivery, *steps), _rows(self.wording, *words), self.speakers)
+        near = span.start - _SOUND_REACH, span.end + _SOUND_REACH
+        sounds = rows_from(self.sounds.time, near) if self.sounds else (0, 0)
+        parts = _rows(self.delivery, *steps), _rows(self.wording, *words)
+        return type(self)(*parts, _rows(self.sounds, *sounds), self.speakers)
 
     @property
     def text(self) -> str:
@@ -41,6 +50,14 @@ class Moment:
             f"{turn.speaker[0]}: " * bool(named and turn.speaker[0]) + joined(turn.text)
             for turn in turns
         )
+
+    @property
+    def tone(self) -> str | None:
+        """Whether it is "pleasant" or "painful". The voice alone does not tell."""
+        valence = float(self.wording.valence.sum()) if self.wording else 0.0
+        kinds = set(self.sounds.kind.tolist()) if self.sounds else set()
+        valence += sum(each for kind, each in _SOUND_VALENCE.items() if kind in kinds)
+        return "pleasant" if valence > 0 else "painful" if valence < 0 else None
 
     def raised_speaker(self) -> int:
         """The speaker whose voice is raised most or, where none is, who is heard most."""
@@ -53,7 +70,8 @@ class Moment:
         said = ""
         if wording := self.wording:
             names, numbers = numbered(wording.words.speaker)
-            extra = _EMOTIVE_WORD_WEIGHT * wording.emotive + _EXCLAMATION_WEIGHT * wording.exclaims
+            marked = np.fmax(wording.emotive, wording.significance / _SIGNIFICANT_WORD)
+            extra = _EMOTIVE_WORD_WEIGHT * marked + _EXCLAMATION_WEIGHT * wording.exclaims
             said = names[np.bincount(numbers, 1 + extra).argmax()]
         heard = self.speakers[self.raised_speaker()] if self.delivery else ""
         return ((heard or said) if by_voice else (said or heard)) or None

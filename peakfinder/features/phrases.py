@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from peakfinder.core import STEPS_PER_SECOND
+from peakfinder.features.delivery import LEVEL_LIMIT_DB, PITCH_LIMITS_SEMITONES
 from peakfinder.features.feature import Observation, Reason
 from peakfinder.features.moments import Moment, loud_endings
 from peakfinder.features.wording import Wording
@@ -13,23 +14,26 @@ from peakfinder.io.times import clock
 Phrase = Callable[[Moment], str | None]  # None where the moment shows nothing to quote
 _STRETCH_STEPS = 7  # of voiced speech; about a second of talk
 _LEAST_RISE = 0.5  # semitones or dB
+_SUSTAINED_SHARE = 0.6  # of the highest second, that a mean must reach to stand for it
+_NEAR_LIMIT = 0.93  # of the highest rise that is measured
 _MOST_QUOTED = 4  # words
 _CLEARLY_EMOTIVE = 0.3  # of Wording.emotive; "summer" stays below it
+_CLEARLY_SIGNIFICANT = 1.0  # of Wording.significance
+_NOTABLE_SOUND = 3.0  # seconds
 _MARKS = "\"'“”‘’«»()[].,;:?…-–—"
 
 
-def above_or_below(above: Phrase | str, below: str) -> Reason:
-    """A cue's reason, for a value above the usual and for one below."""
+def when_above(above: Phrase | str | None, *, below: str | None = None) -> Reason:
+    """A cue's reason. Most cues have none for a low value, and some none that a user would say."""
 
     def reason(seen: Observation) -> str | None:
-        if seen.value < seen.usual:
-            return below
-        return above if isinstance(above, str) else above(seen.moment)
+        phrase = below if seen.value < seen.usual else above
+        return phrase(seen.moment) if callable(phrase) else phrase
 
     return reason
 
 
-def _rise(measure: str, phrase: str) -> Phrase:
+def _rise(measure: str, phrase: str, limit: float) -> Phrase:
     """The raised voice's mean, or its highest second where the mean would hide that."""
 
     def words(moment: Moment) -> str | None:
@@ -44,10 +48,13 @@ def _rise(measure: str, phrase: str) -> Phrase:
         usual = f"{moment.speakers[speaker]}'s usual"
         if stretches[best] < _LEAST_RISE:
             return None
-        if mean >= 0.6 * stretches[best]:
-            return phrase.format(f"{mean:.1f}", usual)
+        sustained = mean >= _SUSTAINED_SHARE * stretches[best]
+        rise = mean if sustained else stretches[best]
+        amount = f"{rise:.1f}" if sustained else f"up to {rise:.1f}"
+        if rise >= _NEAR_LIMIT * limit:  # the measure stops there, and the voice need not
+            amount = f"{_NEAR_LIMIT * limit:.0f} or more"
         time = clock(delivery.step[own][best] / STEPS_PER_SECOND)
-        return phrase.format(f"up to {stretches[best]:.1f}", usual) + f", at {time}"
+        return phrase.format(amount, usual) + ("" if sustained else f", at {time}")
 
     return words
 
@@ -78,14 +85,43 @@ def _number(measure: Callable[[Wording], float], phrase: str, least: float) -> P
     return words
 
 
-def emotive_words(moment: Moment) -> str:
+def emotive_words(moment: Moment) -> str | None:
     """Only the clearly emotive words are quoted."""
 
     def clearly(said: Wording) -> np.ndarray:
         return (said.emotive >= _CLEARLY_EMOTIVE) * said.emotive * (1 + said.rarity)
 
-    quoted = _quote(clearly, "emotive words")(moment)
-    return quoted or "livelier wording than usual, here or close by"
+    return _quote(clearly, "emotive words")(moment)
+
+
+def significance(moment: Moment) -> str | None:
+    """The words that make the passage matter."""
+
+    def clearly(said: Wording) -> np.ndarray:
+        return (said.significance >= _CLEARLY_SIGNIFICANT) * said.significance
+
+    what = {"painful": "something painful", "pleasant": "something dear"}.get(moment.tone or "")
+    return _quote(clearly, f"speaks of {what or 'something that matters'}")(moment)
+
+
+def sound(kind: str, phrase: str) -> Phrase:
+    """The longest sound of this kind. The phrase takes its length and its time."""
+
+    def words(moment: Moment) -> str | None:
+        if not moment.sounds or kind not in moment.sounds.kind:
+            return None
+        row = np.argmax(moment.sounds.seconds * (moment.sounds.kind == kind))
+        start, seconds = moment.sounds.start[row], moment.sounds.end[row] - moment.sounds.start[row]
+        length = f"{seconds:.0f} s of " if seconds >= _NOTABLE_SOUND else ""
+        return phrase.format(length=length, time=clock(start))
+
+    return words
+
+
+def exchange(moment: Moment) -> str | None:
+    """Short remarks are worth a mention only where people trade them."""
+    speakers = moment.wording.words.speaker if moment.wording else np.zeros(0)
+    return "a quick exchange" if np.sum(speakers[1:] != speakers[:-1]) >= 2 else None
 
 
 def loud_ending(moment: Moment) -> str | None:
@@ -97,12 +133,11 @@ def loud_ending(moment: Moment) -> str | None:
     return f'a sentence ends at full voice, on "{word}"' if loud.max() > 0.5 else None
 
 
-higher_pitch = _rise("pitch", "pitch {} semitones above {}")
-louder_voice = _rise("loudness_db", "a raised voice, {} dB louder than {}")
-pronouns = _quote(lambda said: said.words.pronoun, "more personal than usual")
+higher_pitch = _rise("pitch", "pitch {} semitones above {}", PITCH_LIMITS_SEMITONES[1])
+louder_voice = _rise("loudness_db", "a raised voice, {} dB louder than {}", LEVEL_LIMIT_DB)
+pronouns = _quote(lambda said: said.words.pronoun, "told personally")
 exclamations = _quote(lambda said: said.exclaims, "exclamations", _MARKS)
-rare_words = _quote(lambda said: said.rarity * said.letters, "words that are rare in this talk")
-sentences = _number(lambda said: said.ends_sentence.sum(), "short sentences: {} end here", 3)
+sentences = _number(lambda said: said.ends_sentence.sum(), "a quick run of {} short sentences", 4)
 silence = _number(lambda said: said.pause.max(), "the talk breaks off for {:.1f} s", 1.5)
 sentence_pause = _number(
     lambda said: (said.pause * (said.sentence_length > 2)).max(),

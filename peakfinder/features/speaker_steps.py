@@ -28,6 +28,7 @@ class SpeakerSteps:
     semitones: np.ndarray
     level_db: np.ndarray
     brightness_db: np.ndarray  # the upper half of the spectrum against the lower; NaN without one
+    arousal: np.ndarray  # 0 to 1; NaN where the analysis has none
 
 
 def speaker_steps(analysis: Analysis) -> list[SpeakerSteps]:
@@ -43,9 +44,17 @@ def speaker_steps(analysis: Analysis) -> list[SpeakerSteps]:
             brightness_db = (
                 contours.cepstra[:, 1].take(step, mode="clip") * _BRIGHTNESS_DB_PER_CEPSTRUM
             )
+        arousal = np.full(len(step), np.nan) if analysis.arousal is None else analysis.arousal[step]
         names, numbers = numbered(turns.speaker)
         labels = numbers[turns.rows_by_step(len(weight))[step]]
-        columns = step, weight[step], voiced.semitones[step], voiced.level_db[step], brightness_db
+        columns = (
+            step,
+            weight[step],
+            voiced.semitones[step],
+            voiced.level_db[step],
+            brightness_db,
+            arousal,
+        )
         for label, own in groups(_corrected_by_pitch(step, voiced.semitones[step], labels)):
             found.append(SpeakerSteps(names[label], track, *(each[own] for each in columns)))
     return found

@@ -11,6 +11,7 @@ from peakfinder.core import Seconds, Words
 from peakfinder.core.sentences import sentence_ends
 from peakfinder.core.series import groups, numbered
 from peakfinder.lexicon import affect_intensity
+from peakfinder.lexicon.passages import rate_passages
 from peakfinder.lexicon.spelling import plain
 
 EMOTIVE_INTENSITY = 0.35  # the affect intensity (Eq. 1) that ordinary words stay below
@@ -35,6 +36,8 @@ class Wording:
     letters: np.ndarray
     pause: np.ndarray  # seconds until the next word of any speaker
     rarity: np.ndarray  # 1 for a word that is not used long before or after, down to 0
+    significance: np.ndarray  # its part in how much its passage matters; NaN in other languages
+    valence: np.ndarray  # likewise, of how pleasant that passage is; else the word's own, or 0
 
     @property
     def ends_sentence(self) -> np.ndarray:
@@ -51,11 +54,12 @@ def measure_wording(words: Words) -> Wording:
     for _, own in groups(numbered(words.speaker)[1]):  # people talk through each other's sentences
         ends = np.flatnonzero(sentence_ends(words.text[own]))
         sentence_length[own[ends]] = np.diff(ends, prepend=-1)
-    arousal = np.nan_to_num(words.arousal)
+    arousal, passages = np.nan_to_num(words.arousal), rate_passages(words)
+    emotive = _emotive(np.nan_to_num(affect_intensity(words.valence, words.arousal)))
     return Wording(
         words,
         words.midpoint,
-        emotive=_emotive(np.nan_to_num(affect_intensity(words.valence, words.arousal))),
+        emotive=emotive,
         arousal=(arousal - arousal.mean()) / (arousal.std() + 0.01),
         exclaims=np.isin(last, list("!！"))[form],
         asks=np.isin(last, list("?？؟"))[form],
@@ -63,6 +67,8 @@ def measure_wording(words: Words) -> Wording:
         letters=np.array(list(map(len, spellings)))[form],
         pause=np.append(words.start[1:] - np.maximum.accumulate(words.end)[:-1], 0),
         rarity=_rarity(numbered(np.array(spellings, object))[1][form], words.midpoint),
+        significance=passages.significance if passages else np.full(len(words), np.nan),
+        valence=passages.valence if passages else np.nan_to_num(words.valence) * emotive,
     )
 
 

@@ -17,7 +17,7 @@ _PEAK = r"Peak \d+"
 # For each kind of result, patterns that match the start of such a file and of no other.
 _SIGNATURES = {
     "peaks": (
-        r"(?:file,)?rank,start,end,score,speaker,text,reasons\n",
+        r"(?:file,)?rank,start,end,score,speaker,text,reasons(?:,tone)?\n",
         r'\{\s*"peaks": \[.*"peakfinder": "',
         r'File type = "ooTextFile".{,200}size = 4\n.{,80}name = "peaks"\n',
         r'<\?xml.{,400}AUTHOR="peakfinder"(?!(?:.*?<TIER ){5}).*TIER_ID="peaks"',

@@ -68,8 +68,9 @@ def find_peaks(
         if evidence and evidence.scores[row] >= LEAST_PART:
             parts.append(Part(float(evidence.scores[row]), evidence.reason(row)))
         score, speaker = round(float(scores[row]), 2), moment.speaker(by_voice)
-        peaks.append(Peak(len(peaks) + 1, *span, score, speaker, moment.text, main_reasons(parts)))
-    notes = (*analysis.notes, *_notes(cues, model, peaks[0].score))
+        reasons, text = main_reasons(parts, score), moment.text
+        peaks.append(Peak(len(peaks) + 1, *span, score, speaker, text, reasons, tone=moment.tone))
+    notes = (*analysis.notes, *_notes(cues, model, scores))
     return Findings(tuple(peaks), Episode.of(analysis), grid, scores, notes)
 
 
@@ -98,11 +99,15 @@ def _intensity(scores: np.ndarray, cues: Cues, model: Model) -> Intensity:
     return Intensity(time, detail + np.interp(time, *above_usual(scores, cues.grid)) / 2)
 
 
-def _notes(cues: Cues, model: Model, best_score: float) -> list[str]:
-    grid, notes = cues.grid, []
+def _notes(cues: Cues, model: Model, scores: np.ndarray) -> list[str]:
+    grid, notes, best_score = cues.grid, [], np.nanmax(scores)
     if cues.analysis.contours and not cues.voice:
         notes.append("No speech was heard in the audio, so the peaks come from the words alone.")
-    if grid.duration < 2 * grid.window:
+    if np.nanmedian(scores) >= model.intense_from:
+        notes.append(
+            "This recording is intense throughout. These moments stand out even from that."
+        )
+    elif grid.duration < 2 * grid.window:
         notes.append("The recording is too short to show what is usual in it, so scores run low.")
     # Windows much longer than the model's average a peak away, and always score low.
     elif best_score < model.flat_below and grid.window < 2 * model.window:

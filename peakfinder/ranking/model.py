@@ -77,6 +77,11 @@ class Model:
         """The score that calm talk stays below, where the model's maker has measured it."""
         return float(self.about.get("flat_below", -np.inf))
 
+    @property
+    def intense_from(self) -> float:
+        """Likewise, the median score from which a recording is intense throughout."""
+        return float(self.about.get("intense_from", np.inf))
+
     def settings(self, given: SettingsKeywords) -> Settings:
         """The `given` settings, with the training's window, hop and lexicon as defaults."""
         trained = Settings(window=self.window, hop=self.hop, lexicon=self.about.get("lexicon"))

@@ -17,6 +17,7 @@ from peakfinder.ranking.model import Model
 LEAST_PART = 0.05  # of a score, for a reason
 _LEAST_SHARE = 0.15  # of the largest part
 _MOST_REASONS = 4
+_SMALL_REASONS = "a little livelier than the rest, in several ways"
 _NO_REASON = "nothing stands out here; it is only the best of what is left"
 
 
@@ -54,8 +55,8 @@ def score_parts(
         yield parts, features[firsts[size.argmax()]].inputs == (VOICE,)
 
 
-def main_reasons(parts: list[Part]) -> tuple[str, ...]:
+def main_reasons(parts: list[Part], score: float) -> tuple[str, ...]:
     """The reasons of the largest parts, largest first."""
     largest = sorted(parts, reverse=True)[:_MOST_REASONS]
     reasons = (each.reason for each in largest if each.size >= _LEAST_SHARE * largest[0].size)
-    return tuple(reasons) or (_NO_REASON,)
+    return tuple(reasons) or (_SMALL_REASONS if score >= 1 else _NO_REASON,)

@@ -25,10 +25,12 @@ def terminal(monkeypatch, capsys):
 
 
 def test_a_pipe_gets_plain_text_with_clock_times(capsys):
-    show_peaks(findings_of([replace(PEAKS[0], speaker="Ana", text="Oh no!"), PEAKS[1]]))
+    show_peaks(
+        findings_of([replace(PEAKS[0], speaker="Ana", text="Oh no!", tone="painful"), PEAKS[1]])
+    )
     assert capsys.readouterr().out.splitlines() == [
-        "#  start    end      score  speaker",
-        "1  1:01:01  1:01:11  2.71   Ana",
+        "#  start    end      score  tone     speaker",
+        "1  1:01:01  1:01:11  2.71   painful  Ana",
         '   "Oh no!"',
         "   - pitch 5 semitones up",
         "   - louder",
@@ -44,7 +46,7 @@ def test_without_peaks_each_format_stays_valid(capsys):
         printed[name] = capsys.readouterr().out
     assert printed["table"] == "No peaks.\n"
     assert json.loads(printed["json"])["peaks"] == []
-    assert printed["csv"] == "rank,start,end,score,speaker,text,reasons\n"
+    assert printed["csv"] == "rank,start,end,score,speaker,text,reasons,tone\n"
 
 
 def test_markup_and_control_characters_do_nothing(terminal, capsys):

@@ -97,7 +97,7 @@ def test_cross_validation_picks_the_peaks_that_find_would(ranker):
     found = peakfinder.evaluate(FEW[:2], ranker=ranker, features="both", train_corpus=FEW[2:], k=6)
     model = peakfinder.train(FEW[2:], ranker=ranker)
     for each, scored in zip(FEW[:2], found[ranker].episodes, strict=True):
-        peaks = peakfinder.find(with_turns(each), model=model, k=6)
+        peaks = peakfinder.find(with_turns(each), model=model, k=6, window=10)
         assert scored["peaks"] == [{"start": peak.start, "end": peak.end} for peak in peaks]
 
 
@@ -106,7 +106,9 @@ def test_a_trained_model_is_scored_as_find_uses_it(ranker, run, tmp_path):
     model, corpus = tmp_path / "model.json", ["--corpus", "manifest", "--root", SAMPLE]
     assert run("train", *corpus, "--ranker", ranker, "--window", 8, "-o", model).exit_code == 0
     scored = json.loads(run("evaluate", *corpus, "--model", model, "--format", "json").stdout)
-    peaks = peakfinder.find(SAMPLE / "interview.ogg", SAMPLE / "interview.srt", model=model)
+    peaks = peakfinder.find(
+        SAMPLE / "interview.ogg", SAMPLE / "interview.srt", model=model, window=8
+    )
     first = scored["results"][0]
     assert first["episodes"][0]["peaks"] == [{"start": p.start, "end": p.start + 8} for p in peaks]
     assert first["precision"] > 0.6

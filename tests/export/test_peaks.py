@@ -62,6 +62,7 @@ def test_json_keeps_every_field_and_the_notes(tmp_path):
         "speaker": 'Zoë "Z" <Ng>',
         "text": AWKWARD,
         "reasons": ["pitch 5 semitones up", "louder"],
+        "tone": None,
     }
     assert document["peaks"][1]["speaker"] is None
     assert document["notes"] == ["cut short"]
@@ -71,7 +72,7 @@ def test_csv_opens_in_excel_with_its_accents_and_runs_no_formula(tmp_path):
     path = written(tmp_path, ".csv")
     assert path.read_bytes().startswith(b"\xef\xbb\xbf")
     table = pd.read_csv(path, keep_default_na=False)
-    assert list(table) == ["rank", "start", "end", "score", "speaker", "text", "reasons"]
+    assert list(table) == ["rank", "start", "end", "score", "speaker", "text", "reasons", "tone"]
     assert table.text.tolist() == [AWKWARD, "", "'@SUM(A1)"]
     assert table.speaker.tolist() == ['Zoë "Z" <Ng>', "", "'=1+1"]
     assert table.score.tolist() == [2.71, 1.5, -0.25]
@@ -172,7 +173,7 @@ def test_without_peaks_every_file_is_still_valid(tmp_path):
     assert praat_intervals(paths[".TextGrid"], 1) == [(0, 12.5, "")]
     assert pympi.Eaf(paths[".eaf"]).get_annotation_data_for_tier("peaks") == []
     assert json.loads(paths[".json"].read_bytes())["peaks"] == []
-    assert pd.read_csv(paths[".csv"]).shape == (0, 7)
+    assert pd.read_csv(paths[".csv"]).shape == (0, 8)
     assert paths[".vtt"].read_bytes() == b"WEBVTT\n\n"
 
 

@@ -53,7 +53,8 @@ def test_a_peak_names_who_is_excited_and_quotes_the_window(interview):
     peaks = sorted(peaks_of(interview), key=lambda peak: peak.start)
     assert [peak.speaker for peak in peaks] == ["Guest", "Guest", "Host"]
     for peak in peaks:
-        assert peak.text == " ".join(interview.words.within(peak.start, peak.end).text)
+        unnamed = re.sub("(Host|Guest): ", "", peak.text)
+        assert unnamed == " ".join(interview.words.within(peak.start, peak.end).text)
 
 
 @pytest.mark.parametrize(("window", "hop"), [(3, 0.25), (5, 1), (10, 0.01), (10, 5), (20, 2)])

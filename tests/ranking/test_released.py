@@ -29,6 +29,6 @@ def test_nothing_of_the_model_is_lost(name):
 @pytest.mark.parametrize("name", NAMES)
 def test_it_finds_what_it_found(name, analysis):
     then = json.loads((FOLDER / f"{name}.peaks.json").read_bytes())["peaks"]
-    now = peakfinder.find(analysis, model=FOLDER / f"{name}.json")
+    now = peakfinder.find(analysis, model=FOLDER / f"{name}.json", window=10)
     assert [peak.score for peak in now] == pytest.approx([peak["score"] for peak in then], rel=0.1)
     assert [peak.start for peak in now] == pytest.approx([peak["start"] for peak in then], abs=1)

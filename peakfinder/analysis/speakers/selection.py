@@ -34,19 +34,24 @@ def only_speaker(analysis: Analysis, speaker: str) -> Analysis:
 
     count = step_count(analysis.duration)
     leaked = [fitted_to(mask, count, 0) > 0 for mask in crosstalk(tracks)]
-    if words and name in named:
+    if name in track_names:
+        track = track_names.index(name)
+        talking, own_turns = ~leaked[track].repeat(FRAMES_PER_STEP), turns[turns.track == track]
+        if words:
+            by_name = name in named
+            words = words[
+                words.speaker == name
+                if by_name
+                else _track_of_words(tracks, leaked, words) == track
+            ]
+    elif words and name in named:
         own_words = words.speaker == name
-        by_sound = np.bincount(_track_of_words(tracks, leaked, words[own_words])).argmax()
-        track = track_names.index(name) if name in track_names else int(by_sound)
+        track = int(np.bincount(_track_of_words(tracks, leaked, words[own_words])).argmax())
         spoken = Turns.of(words.start, words.end, words.speaker).merged()
         uncovered = ~transcribed(words, count).repeat(FRAMES_PER_STEP)
         talking = _frames(spoken[spoken.speaker == name], count)
         talking |= _frames(own_turns, count) & uncovered
         words = words[own_words]
-    elif name in track_names:
-        track = track_names.index(name)
-        talking, own_turns = ~leaked[track].repeat(FRAMES_PER_STEP), turns[turns.track == track]
-        words = words and words[_track_of_words(tracks, leaked, words) == track]
     else:
         track, talking = int(own_turns.track[0]), _frames(own_turns, count)
         words = words and words[talking[frame_at(words.midpoint).clip(0, len(talking) - 1)]]
