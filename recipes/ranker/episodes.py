@@ -78,16 +78,20 @@ def disturb(samples: np.ndarray, rng: np.random.Generator) -> None:
 
 
 def subdued(episode: Episode) -> Episode:
-    """One voice's peaks at half their rise in pitch and spectrum: actors overdo it, most do not."""
+    """One voice's peaks at half their rise in pitch, spectrum and arousal: actors exaggerate."""
     (track,) = episode.contours
     pitch, cepstra = track.pitch_hz.copy(), track.cepstra.copy()
     voiced = np.isfinite(pitch[FRAMES_PER_STEP // 2 :: FRAMES_PER_STEP])
     usual_hz, usual = np.nanmedian(pitch), np.median(cepstra[np.flatnonzero(voiced)], axis=0)
+    arousal = episode.arousal.copy()
+    usual_arousal = np.median(arousal[np.flatnonzero(voiced)])
     for peak in episode.truth:
         frames, steps = slice(*frame_at(peak)), slice(*step_at(peak))
         pitch[frames] *= np.sqrt(usual_hz / np.nanmedian(pitch[frames]))
         cepstra[steps] += (usual - np.median(cepstra[steps][voiced[steps]], axis=0)) / 2
-    return replace(episode, contours=(replace(track, pitch_hz=pitch, cepstra=cepstra),))
+        arousal[steps] = (arousal[steps] + usual_arousal) / 2
+    track = replace(track, pitch_hz=pitch, cepstra=cepstra)
+    return replace(episode, contours=(track,), arousal=arousal)
 
 
 def passages(use: str) -> list[str]:

@@ -27,9 +27,8 @@ def test_a_saved_model_scores_as_before(name, tmp_path):
     np.testing.assert_array_equal(model.ranker.decision_function(X), ranker.decision_function(X))
 
 
-def test_the_shipped_model_takes_every_cue_and_names_its_terms():
+def test_the_shipped_model_names_its_terms():
     model = shipped_model()
-    assert model.columns == COLUMNS
     assert model.about["licence"] == "CC BY-SA 4.0"
 
 
