@@ -25,6 +25,7 @@ from peakfinder.features.wording import RARE_AFTER, Wording, measure_wording
 
 LEAST_SPEECH = 0.3  # seconds of voiced speech in a window that can be a peak
 _ORDINARY_AROUSAL, _ORDINARY_SIGNIFICANCE = 0.35, 0.1  # of calm, everyday talk
+_HIGH_AROUSAL = 0.55
 _BASELINE_WORDS = 150  # that show what is usual in a transcript; about a minute of talk
 
 
@@ -136,6 +137,11 @@ def _arousal(voice: VoiceAverages) -> np.ndarray:
     return voice.absolute_mean(voice.delivery.arousal - _ORDINARY_AROUSAL)
 
 
+def _high_arousal(voice: VoiceAverages) -> np.ndarray:
+    """Beyond what calm voices reach, which differ among themselves."""
+    return _above(_arousal(voice) + _ORDINARY_AROUSAL, _HIGH_AROUSAL)
+
+
 def _sound(kind: str, phrase: str) -> Feature:
     """A cue that is 1 for a second of a sound, and 2 for four seconds."""
     reason = when_above(phrases.sound(kind, phrase))
@@ -235,8 +241,9 @@ CUES = (
         "questions_around", (WORDS,), _questions, "√ questions a word", _NO_REASON, scale=0.035
     ),
     Feature("arousal_rise", (VOICE,), _arousal_rise, "", _AROUSAL_REASON, scale=0.05),
+    Feature("arousal", (VOICE,), _arousal, "", _AROUSAL_REASON, scale=0.1),
     # From here on, a cue has the same zero in every recording, so that recordings compare.
-    Feature("arousal", (VOICE,), _arousal, "", _AROUSAL_REASON, scale=0.1, zero=0),
+    Feature("high_arousal", (VOICE,), _high_arousal, "", _AROUSAL_REASON, scale=0.1, zero=0),
     Feature(
         "significance",
         (WORDS,),

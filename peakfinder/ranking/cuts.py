@@ -13,7 +13,7 @@ from peakfinder.core import STEPS_PER_SECOND, Analysis, Seconds, Words, step_at,
 from peakfinder.core.sentences import sentence_ends
 from peakfinder.core.series import numbered, runs
 
-_FREE_PAUSE_COST = 3.0  # at most, for a pause where there are no sentences to keep whole
+_SHORT_PAUSE_COST = 12.0  # at most, for a pause that is shorter than a clear one
 _UNMARKED_COST = 20.0  # for a sentence that breaks off without punctuation
 _OVERLAP_COST = 40.0  # between sentences, while another speaker is in the middle of one
 _PAUSE_COST = 100.0  # for a pause inside a sentence
@@ -21,7 +21,8 @@ _WORD_COST = 400.0  # between words, with no pause
 _ANYWHERE_COST = 2000.0  # where the speech has no break at all
 _ANYWHERE_HOP: Seconds = 0.5
 _SHORTEST_PAUSE: Seconds = 0.15  # longer than the closure of a stop consonant
-_LONG_PAUSE: Seconds = 1.0  # a longer one is no better a cut, and may mark a change of subject
+_CLEAR_PAUSE: Seconds = 0.6  # a longer one is no better a cut
+_LONG_PAUSE: Seconds = 1.0  # a longer one may mark a change of subject
 _MARGIN: Seconds = 0.1  # of a pause, kept before the first word and after the last
 _ROUGH_TIME: Seconds = 0.4  # how far a sentence's edge is moved to reach a pause in the audio
 _ROUNDED_TIME: Seconds = 0.05  # sentences that overlap by less do not really overlap
@@ -84,9 +85,9 @@ def _plain_cuts(time: np.ndarray, cost: float | np.ndarray, pause: float | np.nd
 
 def _pause_cuts(edges: _Edges, in_sentences: np.ndarray) -> Cuts:
     time, pause = (each[edges.pause >= _SHORTEST_PAUSE] for each in edges[:2])
-    shortness = 1 - np.minimum(pause / _LONG_PAUSE, 1)
+    shortness = 1 - np.minimum(pause / _CLEAR_PAUSE, 1)
     inside = in_sentences.take(step_at(time), mode="clip")
-    return _plain_cuts(time, _FREE_PAUSE_COST * shortness + _PAUSE_COST * inside, pause)
+    return _plain_cuts(time, _SHORT_PAUSE_COST * shortness + _PAUSE_COST * inside, pause)
 
 
 def _sentence_cuts(words: Words, heard: tuple[_Edges, _Edges] | None) -> tuple[list[Cuts], bool]:

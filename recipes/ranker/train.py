@@ -4,7 +4,7 @@
 
 It learns from the ICSI meetings, from spliced EmoDB, from life stories with model-labelled
 passages, and from an even reading with one emotional passage in its transcript. None of these has
-labelled reactions, so the curves of the sounds are set by hand.
+labelled reactions, or speech that is intense throughout, so those curves are set by hand.
 """
 
 import argparse
@@ -38,9 +38,10 @@ _WEIGHTS |= {LIFE_STORIES: 40_000, CALM_WORDS: 3_500}
 _SPLICED_WEIGHT = 2_000
 _PEAK_SHARE = 0.06  # the meetings' share of peak windows; all kinds are weighted to it
 _UNLABELLED_STRIDE = 100  # one in so many unlabelled windows of a life story counts as ordinary
-# The score that each sound adds, for cues of 1, 2 and 4: about 1, 3 and 10 s of it.
-_SOUND_CURVES = {
-    "laughter": (0.9, 2.0, 3.6),
+# Set by hand: the score that a cue adds at 1, 2 and 4, which is about 1, 3 and 10 s of a sound.
+_GIVEN_CURVES = {
+    "high_arousal": (1.0, 2.0, 3.0),
+    "laughter": (0.9, 2.2, 4.0),
     "applause": (0.9, 2.2, 4.2),
     "crying": (1.5, 3.0, 4.5),
     "scream": (1.5, 2.5, 3.0),
@@ -130,7 +131,7 @@ def fit(examples: Sequence[Example]) -> Additive:
         weight = np.where(y, _PEAK_SHARE / y.sum(), (1 - _PEAK_SHARE) / (~y).sum())
         parts.append((X, y, weight * _WEIGHTS.get(kind, _SPLICED_WEIGHT)))
     ranker = Additive().fit(*map(np.concatenate, zip(*parts, strict=True)))
-    for name, scores in _SOUND_CURVES.items():
+    for name, scores in _GIVEN_CURVES.items():
         ranker.curves_[COLUMNS.index(name) - 1] = np.interp(KNOTS, [0, 1, 2, 4], [0, *scores])
     return ranker
 
@@ -142,7 +143,9 @@ def _training_rows(example: Example) -> tuple[np.ndarray, np.ndarray]:
     # Every kind has the same share of peaks, so only differences within an episode are evidence.
     for cue in (each for each in CUES if each.zero is not None):
         column = X[:, COLUMNS.index(cue.name)]
-        column -= np.median(column[X[:, 0] >= LEAST_SPEECH])
+        column -= (
+            column if cue.name in _GIVEN_CURVES else np.median(column[X[:, 0] >= LEAST_SPEECH])
+        )
     if example.kind in MEETINGS:
         return X, y
     # It is known where these peaks are; a window that barely overlaps one teaches nothing.
