@@ -95,10 +95,11 @@ def emotive_words(moment: Moment) -> str | None:
 
 
 def significance(moment: Moment) -> str | None:
-    """The words that make the passage matter."""
+    """The words that make the passage matter, and agree with its tone."""
 
     def clearly(said: Wording) -> np.ndarray:
-        return (said.significance >= _CLEARLY_SIGNIFICANT) * said.significance
+        fits = said.valence * {"pleasant": 1, "painful": -1}.get(moment.tone or "", 0) >= 0
+        return (fits & (said.significance >= _CLEARLY_SIGNIFICANT)) * said.significance
 
     what = {"painful": "something painful", "pleasant": "something dear"}.get(moment.tone or "")
     return _quote(clearly, f"speaks of {what or 'something that matters'}")(moment)

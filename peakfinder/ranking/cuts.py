@@ -9,7 +9,15 @@ from typing import NamedTuple
 import numpy as np
 
 from peakfinder.analysis.coverage import transcribed
-from peakfinder.core import STEPS_PER_SECOND, Analysis, Seconds, Words, step_at, step_count
+from peakfinder.core import (
+    STEPS_PER_SECOND,
+    Analysis,
+    Seconds,
+    Words,
+    rows_from,
+    step_at,
+    step_count,
+)
 from peakfinder.core.sentences import sentence_ends
 from peakfinder.core.series import numbered, runs
 
@@ -24,8 +32,9 @@ _SHORTEST_PAUSE: Seconds = 0.15  # longer than the closure of a stop consonant
 _CLEAR_PAUSE: Seconds = 0.6  # a longer one is no better a cut
 _LONG_PAUSE: Seconds = 1.0  # a longer one may mark a change of subject
 _MARGIN: Seconds = 0.1  # of a pause, kept before the first word and after the last
-_ROUGH_TIME: Seconds = 0.4  # how far a sentence's edge is moved to reach a pause in the audio
-_ROUNDED_TIME: Seconds = 0.05  # sentences that overlap by less do not really overlap
+_HEARD_MARGIN: Seconds = 0.2  # the same around speech in the audio, which may end faintly
+_ROUGH_TIME: Seconds = 0.25  # how far a sentence's edge is moved to reach a pause in the audio
+_PUNCTUATED_SHARE = 0.2  # of the sentences that end in a mark, in a punctuated transcript
 
 
 class Cuts(NamedTuple):
@@ -49,12 +58,12 @@ class _Edges(NamedTuple):
     neighbour: np.ndarray  # the row of the adjacent stretch on this side
 
 
-def _edges(start: np.ndarray, end: np.ndarray) -> tuple[_Edges, _Edges]:
+def _edges(start: np.ndarray, end: np.ndarray, margin: Seconds = _MARGIN) -> tuple[_Edges, _Edges]:
     def starts(first: np.ndarray, last: np.ndarray) -> _Edges:
         order = np.lexsort((-last, first))
         place = order.argsort()
         pause = first - np.append(-np.inf, np.maximum.accumulate(last[order]))[place]
-        return _Edges(first - (pause / 2).clip(0, _MARGIN), pause, order[place - 1])
+        return _Edges(first - (pause / 2).clip(0, margin), pause, order[place - 1])
 
     ends = starts(-end, -start)  # with time reversed
     return starts(start, end), ends._replace(time=-ends.time)
@@ -65,7 +74,10 @@ def possible_cuts(analysis: Analysis, speech: np.ndarray | None) -> tuple[Cuts, 
     words, duration = analysis.words or None, analysis.duration
     time = np.append(np.arange(0, duration, _ANYWHERE_HOP), duration)
     parts = [[_plain_cuts(time, _ANYWHERE_COST)] * 2]
-    heard = None if speech is None else _edges(*np.divide(runs(speech), STEPS_PER_SECOND))
+    heard = None
+    if speech is not None and speech.any():
+        start, end = np.divide(runs(speech), STEPS_PER_SECOND)
+        heard = _edges(start, end, _HEARD_MARGIN)
     pauses, in_sentences = heard, np.zeros(step_count(duration), bool)
     if words:
         said = _edges(words.start, words.end)
@@ -92,27 +104,25 @@ def _pause_cuts(edges: _Edges, in_sentences: np.ndarray) -> Cuts:
 
 def _sentence_cuts(words: Words, heard: tuple[_Edges, _Edges] | None) -> tuple[list[Cuts], bool]:
     """The sentences' starts and ends, and whether the transcript is punctuated."""
-    order = np.argsort(words.sentence, kind="stable")
-    first = np.flatnonzero(np.diff(words.sentence[order], prepend=-1))
-    last, speaker = order[np.append(first[1:], len(order)) - 1], numbered(words.speaker)[1]
-    start, end = words.start[order[first]], np.maximum.reduceat(words.end[order], first)
-    closed, speaker = (
-        sentence_ends(words.text[order])[np.append(first[1:], len(order)) - 1],
-        speaker[last],
-    )
-    question = np.array(["?" in text or "？" in text for text in words.text[last]])
-    # A sentence opens properly after its speaker's last was closed, or after another speaker.
-    by_speaker = np.argsort(speaker, kind="stable")
-    opened = np.append(True, closed[by_speaker][:-1] | (np.diff(speaker[by_speaker]) != 0))
-    midpoints, cuts = np.sort(words.midpoint), []
-    for side, edges in enumerate(_edges(start, end)):
-        new_speaker = speaker != speaker[edges.neighbour]
-        marked = closed if side else opened[by_speaker.argsort()]
-        cost = _UNMARKED_COST * ~marked + _OVERLAP_COST * (edges.pause < -_ROUNDED_TIME)
+    ordered = words[np.argsort(words.sentence, kind="stable")]
+    first = np.flatnonzero(np.diff(np.sort(words.sentence), prepend=-1))
+    last = np.append(first[1:], len(words)) - 1
+    speaker, closed = numbered(ordered.speaker[first])[1], sentence_ends(ordered.text)[last]
+    question = np.array(["?" in text or "？" in text for text in ordered.text[last]])
+    # A sentence opens properly if it is its speaker's first, or their last one was closed.
+    by_speaker, opened = np.argsort(speaker, kind="stable"), np.ones(len(first), bool)
+    opened[by_speaker[1:]] = closed[by_speaker[:-1]] | (np.diff(speaker[by_speaker]) != 0)
+    # A quote has the words whose midpoints it holds, so those decide if a sentence is split.
+    midpoints = np.sort(words.midpoint)
+    begun, ended = (np.sort(f.reduceat(ordered.midpoint, first)) for f in (np.minimum, np.maximum))
+    sides, cuts = _edges(ordered.start[first], np.maximum.reduceat(ordered.end, first)), []
+    for side, (edges, marked) in enumerate(zip(sides, (opened, closed), strict=True)):
         time = _moved_to_pauses(edges.time, heard[side], midpoints) if heard else edges.time
+        splits = rows_from(begun, time.round(2)) > rows_from(ended, time.round(2))
+        new_speaker = speaker != speaker[edges.neighbour]
         change = np.maximum(new_speaker, (edges.pause - _LONG_PAUSE).clip(0, 1))
-        cuts.append(Cuts(time, cost, change, question))
-    return cuts, bool(closed.mean() > 0.2)
+        cuts.append(Cuts(time, _UNMARKED_COST * ~marked + _OVERLAP_COST * splits, change, question))
+    return cuts, bool(closed.mean() > _PUNCTUATED_SHARE)
 
 
 def _moved_to_pauses(time: np.ndarray, heard: _Edges, midpoints: np.ndarray) -> np.ndarray:

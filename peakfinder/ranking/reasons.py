@@ -3,6 +3,7 @@
 A feature's part in a score is what the score would lose if that feature were usual.
 """
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -56,7 +57,11 @@ def score_parts(
 
 
 def main_reasons(parts: list[Part], score: float) -> tuple[str, ...]:
-    """The reasons of the largest parts, largest first."""
-    largest = sorted(parts, reverse=True)[:_MOST_REASONS]
-    reasons = (each.reason for each in largest if each.size >= _LEAST_SHARE * largest[0].size)
-    return tuple(reasons) or (_SMALL_REASONS if score >= 1 else _NO_REASON,)
+    """The reasons of the largest parts, largest first. None only quotes the same words again."""
+    reasons, quoted = [], set[str]()
+    for part in sorted(parts, reverse=True):
+        words = set(re.findall(r'"[^"]+"', part.reason))
+        if part.size >= _LEAST_SHARE * max(parts).size and not (words and words <= quoted):
+            reasons.append(part.reason)
+            quoted |= words
+    return tuple(reasons[:_MOST_REASONS]) or (_SMALL_REASONS if score >= 1 else _NO_REASON,)

@@ -36,20 +36,17 @@ def test_without_words_a_moment_ends_in_pauses(interview):
     words = interview.words
     for peak in peakfinder.find(SAMPLE, k=5):
         level = interview.contours[0].intensity_db
-        edges = level[[round(peak.start * 100), min(round(peak.end * 100), len(level)) - 1]]
+        edges = level.take([round(peak.start * 100), round(peak.end * 100)], mode="clip")
         assert not (edges > np.nanmedian(level) - 10).any()
         assert len(words.within(peak.start, peak.end)) > 5
 
 
 def test_a_sentence_that_is_too_long_is_cut_in_a_pause():
-    spoken = [(0, 31), (31.5, 42), (42.5, 50), (50.5, 90)]
-    words = said(90, [(19.7, "done."), (69.7, "done."), (9, "done."), (80, "done.")])
-    episode = episode_of(90, talk(90, rises=[(35, 48, 7, 6)], turns=spoken), words=words)
-    peak = peaks_of(episode, length=Length())[0]
-    assert peak.start < 36 and peak.end > 47 and peak.end - peak.start <= 20
-    assert not np.isfinite(
-        episode.contours[0].pitch_hz[[int(peak.start * 100), int(peak.end * 100)]]
-    ).any()
+    words = said(90, [(9, "done."), (19.7, "done."), (69.7, "done."), (80, "done.")])
+    words = words[~np.isin(words.start, [31, 42, 50])]  # a word less makes a pause
+    text = np.where((words.start > 36) & (words.start < 47), "terror", words.text)
+    peak = peakfinder.find(Words.of(words.start, words.end, text, language="en"))[0]
+    assert (peak.start, peak.end) == pytest.approx((31.25, 50.05), abs=0.1)
 
 
 @given(st.integers(0, 2**32), st.sampled_from([(5, 20), (2, 9), (20, 60)]), st.integers(1, 9))
