@@ -122,7 +122,14 @@ def find(
     if comments is not None:
         from peakfinder.comments.audience import audience_evidence
 
-        evidence = audience_evidence(comments, grid, offset=comments_offset, notes=notes)
+        evidence = audience_evidence(
+            comments,
+            grid,
+            words=analysis.words,
+            name=analysis.id,
+            offset=comments_offset,
+            notes=notes,
+        )
     findings = find_peaks(
         analysis, grid, k=k, length=lengths, model=ranking_model, evidence=evidence
     )

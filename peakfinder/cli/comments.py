@@ -128,6 +128,9 @@ def score(files: tuple[Path, ...], **keywords: Any) -> None:
 @options.peaks_format
 @options.output("the peaks, in any format that `find` writes")
 @click.option("--window", type=float, metavar="S", help="A peak's length.  [default: 10]")
+@click.option(
+    "--transcript", type=options.FILE, metavar="FILE", help="Place the comments that quote this."
+)
 @click.option("--video", metavar="ID", help="Which video, where the comments are on several.")
 @click.option(
     "--duration", type=float, metavar="S", help="The video's length, where the file lacks it."
@@ -143,8 +146,8 @@ def score(files: tuple[Path, ...], **keywords: Any) -> None:
 def peaks(files: tuple[Path, ...], form: str | None, **keywords: Any) -> None:
     """Find the moments that viewers react to.
 
-    They come from the times that comments name, and from bursts of live chat. Give one video's
-    comments, its chat, or both.
+    They come from the times that comments name, from bursts of live chat and, with a transcript,
+    from quotes. Give one video's comments, its chat, or both.
     """
     from peakfinder.cli.terminal import show_peaks
     from peakfinder.comments.audience import audience_peaks

@@ -184,8 +184,9 @@ def _write(
 
     form, sources = _FORMATS[path.suffix.lower()], [each[:2] for each in excerpts]
     encode = write_video if form.has_picture and _has_picture(excerpts) else write_sound
+    options = {"rf64": "auto"} if form.muxer == "wav" else {}  # plain WAV ends at 4 GB
     with replacing(path, drafts) as draft:
-        with draft.open("wb") as file, av.open(file, "w", form.muxer) as output:
+        with draft.open("wb") as file, av.open(file, "w", form.muxer, options) as output:
             output.metadata.update(metadata or {})
             placements = encode(sources, output, form.sound_codec)
         remember_written(draft, "clip", checksums)

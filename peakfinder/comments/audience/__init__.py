@@ -1,4 +1,4 @@
-"""The moments that viewers react to, from the times that comments name and from live chat."""
+"""The moments that viewers react to, from times and quotes in comments and from live chat."""
 
 from peakfinder.comments.audience.peaks import AudiencePeak, audience_evidence, audience_peaks
 

@@ -26,11 +26,19 @@ def named_times(text: str) -> tuple[list[float], str]:
     A range counts as its start. Lists of chapters or tracks, times of day, verses of scripture
     and 0:00, which viewers post as a link to replay the video, are left out.
     """
+    times, words, is_list = _parsed(text)
+    return [] if is_list else [time for time in times if time > 0], words
+
+
+def is_chapter_list(text: str) -> bool:
+    """Whether a comment is a list of chapters or tracks."""
+    return _parsed(text)[2]
+
+
+def _parsed(text: str) -> tuple[list[float], str, bool]:
     text = _OTHER_MEANINGS.sub(" ", unicodedata.normalize("NFKC", text).lower())
     parsed = (parse_time(each) for each in _NAMED.findall(text))
     times = list(dict.fromkeys(time for time in parsed if time is not None))
     words = " ".join(_NAMED.sub(" ", text).split())
     chapters = len(times) == 3 and times == sorted(times) and (times[0] == 0 or "\n" in text)
-    if chapters or len(times) >= _MIN_LIST_TIMES:
-        return [], words
-    return [time for time in times if time > 0], words
+    return times, words, chapters or len(times) >= _MIN_LIST_TIMES

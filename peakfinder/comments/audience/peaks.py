@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from peakfinder.comments.audience.moment_affect import (
     describe_affect,
     mean_affect,
 )
+from peakfinder.comments.audience.quotes import Quote, find_quotes
 from peakfinder.comments.audience.reactions import KERNEL_RADIUS_S, Audience, Reaction
 from peakfinder.comments.inputs.comment import Comment
 from peakfinder.comments.inputs.reading import (
@@ -21,7 +23,7 @@ from peakfinder.comments.inputs.reading import (
     shareable_notes,
     source_name,
 )
-from peakfinder.core import Episode, Findings, Peak, Seconds, WindowGrid
+from peakfinder.core import Episode, Findings, Peak, Seconds, WindowGrid, Words
 from peakfinder.core.limits import MAX_SECONDS
 from peakfinder.errors import InputError, quoted
 from peakfinder.io.files import PathLike
@@ -29,10 +31,10 @@ from peakfinder.io.notes import Notes
 from peakfinder.io.output import check_outputs
 from peakfinder.io.times import clock
 from peakfinder.ranking.finding import Evidence
+from peakfinder.transcripts import read_transcript
 
 _SAMPLES = 3  # comments quoted for a peak
 _SAMPLE_LENGTH = 200  # characters
-_NO_REACTIONS = "No comment names a time within the video, and there is no burst of live chat."
 
 
 @dataclass(frozen=True)
@@ -89,12 +91,43 @@ def _video_duration(comments: Sequence[Comment]) -> Seconds | None:
     return next((each.duration for each in comments if each.duration), None)
 
 
+def _no_reactions(words: Words | None) -> str:
+    quoting = " or quotes what is said" if words else ""
+    return f"No comment names a time within the video{quoting}, and there is no burst of live chat."
+
+
+def _timed_words(transcript: PathLike | Words | None, notes: Notes) -> Words | None:
+    if transcript is None or isinstance(transcript, Words):
+        return transcript
+    if isinstance(words := read_transcript(transcript, notes=notes), Words):
+        return words
+    raise InputError(
+        f"{transcript}: the text has no times, so quotes cannot be placed in it. Give it to "
+        "`find`, with its recording and --comments."
+    )
+
+
+def _quotes(comments: Sequence[Comment], words: Words | None, name: str) -> dict[str, list[Quote]]:
+    """The quotes in each comment's text. A file's `name` is often the video's title."""
+    texts = [each.text for each in comments if each.time is None]  # chat has its own times
+    if not (words and texts):
+        return {}
+    return find_quotes(texts, words, [name, *{each.title for each in comments}])
+
+
 def audience_evidence(
-    comments: CommentSources, grid: WindowGrid, *, offset: Seconds = 0.0, notes: Notes | None = None
+    comments: CommentSources,
+    grid: WindowGrid,
+    *,
+    words: Words | None = None,
+    name: str = "",
+    offset: Seconds = 0.0,
+    notes: Notes | None = None,
 ) -> Evidence:
     """The viewers' score for each window of the recording, to add to the ranker's.
 
-    `offset` is added to the times of the comments and the chat.
+    `words` and `name` are the recording's. `offset` is added to the times that comments name, and
+    to the chat's.
     """
     notes = Notes() if notes is None else notes
     chosen = _one_video(comments, None, "Give a file with this recording's comments alone.", notes)
@@ -105,9 +138,9 @@ def audience_evidence(
             f"{source_name(comments)}: the comments are on a video of {clock(length)}, and the "
             f"audio lasts {clock(grid.duration)}. Their times hold only if the two start together."
         )
-    audience = Audience(chosen, grid.duration, offset=offset)
+    audience = Audience(chosen, grid.duration, quotes=_quotes(chosen, words, name), offset=offset)
     if not audience.strength.any():
-        notes.add(f"{source_name(comments)}: {_NO_REACTIONS}")
+        notes.add(f"{source_name(comments)}: {_no_reactions(words)}")
 
     seconds = audience.strongest_seconds(grid)
 
@@ -128,6 +161,7 @@ def audience_peaks(
     *,
     k: int = 3,
     window: Seconds = 10.0,
+    transcript: PathLike | Words | None = None,
     video: str | None = None,
     duration: Seconds | None = None,
     offset: Seconds = 0.0,
@@ -136,7 +170,8 @@ def audience_peaks(
 ) -> Findings:
     """The `k` moments that viewers react to most, as `AudiencePeak`s centred on them.
 
-    `video` chooses among several in a file. `offset` is added to every time. Times past
+    Given the video's `transcript`, a comment that quotes it counts at that moment. `video` chooses
+    among several in a file. `offset` is added to the times of comments and chat. Times past
     `duration`, or past the end that the file gives, are ignored. `affect` says what rates the
     comments; the default is the shipped comment model where its extra is installed. `output` names
     a file in any of `find`'s formats.
@@ -149,7 +184,8 @@ def audience_peaks(
     if k < 1:
         raise InputError(f"-k must be at least 1, not {k}.")
     check_affect(affect)
-    check_outputs({"peaks": output}, comment_files(comments))
+    path = None if isinstance(transcript, Words) else transcript
+    check_outputs({"peaks": output}, [*comment_files(comments), path])
     if output is not None:
         export.check_peaks_format(output)
     notes = Notes()
@@ -163,7 +199,9 @@ def audience_peaks(
             f"not {duration:g}. Give it with --duration."
         )
     WindowGrid(0, window)  # refuses a window that is not positive
-    audience = Audience(chosen, duration, offset=offset, window=window)
+    words = _timed_words(transcript, notes)
+    quotes = _quotes(chosen, words, Path(path or "").stem)
+    audience = Audience(chosen, duration, quotes=quotes, offset=offset, window=window)
     grid = WindowGrid(audience.duration, window)
     moments = audience.top_moments(grid, k)
     near = [audience.reactions_near(second) for _, second in moments]
@@ -189,8 +227,8 @@ def audience_peaks(
     episode = Episode(chosen[0].video if chosen else "", audience.duration)
     scores = audience.strength[audience.strongest_seconds(grid)]
     if not peaks:
-        notes.add(_NO_REACTIONS)
-    findings = Findings(tuple(peaks), episode, grid, scores, shareable_notes(notes, comments))
+        notes.add(_no_reactions(words))
+    findings = Findings(tuple(peaks), episode, grid, scores, shareable_notes(notes, comments, path))
     if output is not None:
         export.write_peaks(findings, output, notes=notes)
     return findings

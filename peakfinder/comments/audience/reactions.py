@@ -1,17 +1,18 @@
-"""How strongly viewers react at each second, from named times and the rate of live chat.
+"""How strongly viewers react at each second, from named times, quotes and the rate of live chat.
 
 Every constant was set by hand; none is fitted to data, and a video's replay curve is never read.
 """
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from math import log1p
 from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from peakfinder.comments.audience.named_times import named_times
+from peakfinder.comments.audience.named_times import is_chapter_list, named_times
+from peakfinder.comments.audience.quotes import Quote
 from peakfinder.comments.inputs.comment import Comment
 from peakfinder.core import Seconds, WindowGrid
 from peakfinder.core.limits import MAX_SECONDS
@@ -21,6 +22,7 @@ from peakfinder.ranking.picking import pick_windows
 _SPREAD_S = 5  # the standard deviation of the times that viewers give for one moment
 KERNEL_RADIUS_S = 3 * _SPREAD_S  # of the Gaussian that smooths the reactions
 _REPLY_WEIGHT = 0.5  # of a top-level comment's, since replies often repeat their thread's time
+_QUOTE_REACH_S = 30.0  # a time that is named this near a quote in the same comment means that quote
 _CHAT_LAG_S = 5.0  # for the stream to arrive and a reaction to be typed
 _CHAT_CONTEXT_S = 150  # on either side, over which the chat's usual rate is taken
 _MIN_BURST_Z = 2.0  # standard deviations above that rate, up to which a rise is chance
@@ -35,12 +37,36 @@ class Reaction(NamedTuple):
     weight: float
     comment: Comment
     words: str  # its text without the times
+    is_quote: bool = False
+
+
+def _moments(named: list[Seconds], quotes: list[Quote]) -> list[tuple[Seconds, float, bool]]:
+    """Each time that a comment means, its share of the comment's vote, and whether it is quoted.
+
+    A named time chooses among a quote's places, and then gives way to the quote, which is exact.
+    """
+
+    def is_near(time: Seconds, others: list[Seconds]) -> bool:
+        return any(abs(time - other) <= _QUOTE_REACH_S for other in others)
+
+    quotes = [[time for time in places if is_near(time, named)] or places for places in quotes]
+    named = [time for time in named if not any(is_near(time, places) for places in quotes)]
+    count = len(named) + len(quotes)
+    return [(time, 1 / count, False) for time in named] + [
+        (time, 1 / count / len(places), True) for places in quotes for time in places
+    ]
 
 
 def _reactions(
-    comments: Sequence[Comment], duration: Seconds, offset: Seconds
+    comments: Sequence[Comment],
+    quotes: Mapping[str, list[Quote]],
+    duration: Seconds,
+    offset: Seconds,
 ) -> Iterator[Reaction]:
-    """A chat message has weight 1. A comment has 1 + ln(1 + likes), shared among its times."""
+    """A chat message has weight 1. A comment has 1 + ln(1 + likes), shared among its moments.
+
+    `offset` moves no quote, since that is in the transcript's time already.
+    """
     greetings = _GREETINGS_S * any((each.time or 0) > _LONG_STREAM_S for each in comments)
     earliest = max(greetings + min(offset, 0), 0)  # a section may start after the greetings
     for comment in comments:
@@ -51,9 +77,11 @@ def _reactions(
             continue
         times, words = named_times(comment.text)
         vote = (1 + log1p(comment.likes or 0)) * (_REPLY_WEIGHT if comment.reply else 1)
-        for time in times:
-            if 0 <= time + offset <= duration:
-                yield Reaction(time + offset, vote / len(times), comment, words)
+        quoted = quotes.get(comment.text, [])
+        if times or (quoted and not is_chapter_list(comment.text)):
+            for time, share, is_quote in _moments([time + offset for time in times], quoted):
+                if 0 <= time <= duration:
+                    yield Reaction(time, vote * share, comment, words, is_quote)
 
 
 class Audience:
@@ -64,12 +92,13 @@ class Audience:
         comments: Sequence[Comment],
         duration: Seconds | None,
         *,
+        quotes: Mapping[str, list[Quote]],
         offset: Seconds = 0,
         window: Seconds = 0,
     ) -> None:
         if not abs(offset) <= MAX_SECONDS:
             raise InputError(f"The offset must be within {MAX_SECONDS:,.0f} seconds, not {offset}.")
-        found = _reactions(comments, duration or MAX_SECONDS, offset)
+        found = _reactions(comments, quotes, duration or MAX_SECONDS, offset)
         self.reactions = sorted(found, key=lambda each: each.time)
         self.times = np.array([each.time for each in self.reactions])
         # Where the length is unknown, leave room to centre a window on the last moment.
@@ -130,14 +159,16 @@ class Audience:
 
     def reasons(self, second: int) -> list[str]:
         """The number of comments and the rate of chat at a second, in words."""
-        near = self.reactions_near(second)
-        naming = {id(each.comment): each.comment for each in near if each.comment.time is None}
+        near = (each for each in self.reactions_near(second) if each.comment.time is None)
+        by_comment = {id(each.comment): each for each in near}.values()
         reasons = []
-        if count := len(naming):
-            likes = sum(comment.likes or 0 for comment in naming.values())
-            liked = f" ({likes:,} like{'s' * (likes > 1)})" if likes else ""
-            subject = "1 comment names" if count == 1 else f"{count:,} comments name"
-            reasons.append(f"{subject} this moment{liked}")
+        for verb, is_quote in (("name", False), ("quote", True)):
+            comments = [each.comment for each in by_comment if each.is_quote == is_quote]
+            if count := len(comments):
+                likes = sum(comment.likes or 0 for comment in comments)
+                liked = f" ({likes:,} like{'s' * (likes > 1)})" if likes else ""
+                subject = f"1 comment {verb}s" if count == 1 else f"{count:,} comments {verb}"
+                reasons.append(f"{subject} this moment{liked}")
         if self.bursts[second] > 0:
             usual = self.usual_chat[second]
             rate = (

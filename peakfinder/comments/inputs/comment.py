@@ -18,3 +18,4 @@ class Comment(NamedTuple):
     parent: str = ""  # the id of the comment that this one answers
     sent: Seconds | None = None  # by the clock: since 1970, or since midnight
     time_origin: str = ""  # what `time` counts from, where that may not be the video's start
+    title: str = ""  # of the video

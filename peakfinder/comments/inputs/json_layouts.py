@@ -76,6 +76,7 @@ def _comments_in(value: Any, outer: Comment) -> Iterator[Comment]:
         video = value["video"] if isinstance(value.get("video"), dict) else value
         duration = _seconds(video.get("duration") or video.get("length") or None)
         outer = outer._replace(video=str(video.get("id") or outer.video), duration=duration)
+        outer = outer._replace(title=str(video.get("title") or ""))
         yield from _comments_in(value.get("comments") or value.get("entries") or [], outer)
     elif "items" in value:
         yield from _comments_in(value["items"], outer)
