@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from peakfinder.audio import Recording
 from peakfinder.core import Findings, Peak, Span, Words
@@ -19,6 +19,9 @@ from peakfinder.io.notes import Notes
 from peakfinder.io.output import Drafts, check_output, check_suffix, replacing
 from peakfinder.io.overwriting import remember_written, was_written
 from peakfinder.io.progress import progress
+
+if TYPE_CHECKING:
+    from peakfinder.export.sound import Placement
 
 
 class _Format(NamedTuple):
@@ -177,18 +180,8 @@ def _write(
     metadata: dict[str, str] | None = None,
 ) -> None:
     """Write the excerpts as one file, and their subtitles in that file's time."""
-    import av
-
-    from peakfinder.export.sound import write_sound
-    from peakfinder.export.video import write_video
-
-    form, sources = _FORMATS[path.suffix.lower()], [each[:2] for each in excerpts]
-    encode = write_video if form.has_picture and _has_picture(excerpts) else write_sound
-    options = {"rf64": "auto"} if form.muxer == "wav" else {}  # plain WAV ends at 4 GB
     with replacing(path, drafts) as draft:
-        with draft.open("wb") as file, av.open(file, "w", form.muxer, options) as output:
-            output.metadata.update(metadata or {})
-            placements = encode(sources, output, form.sound_codec)
+        placements = _encode(excerpts, draft, metadata or {})
         remember_written(draft, "clip", checksums)
     named = len({name for each in excerpts for name in each.words.speakers}) > 1
     cues = [
@@ -203,3 +196,20 @@ def _write(
             remember_written(draft, "clip", checksums)
     elif was_written(beside, "clip", checksums):  # those of the file that this one replaces
         drafts.push(lambda failure, *_: None if failure else beside.unlink(missing_ok=True))
+
+
+def _encode(excerpts: Sequence[Excerpt], path: Path, metadata: dict[str, str]) -> "list[Placement]":
+    import av
+
+    from peakfinder.export.sound import write_sound
+    from peakfinder.export.video import write_video
+
+    form, sources = _FORMATS[path.suffix.lower()], [each[:2] for each in excerpts]
+    encode = write_video if form.has_picture and _has_picture(excerpts) else write_sound
+    options = {"rf64": "auto"} if form.muxer == "wav" else {}  # plain WAV ends at 4 GB
+    try:
+        with path.open("wb") as file, av.open(file, "w", form.muxer, options) as output:
+            output.metadata.update(metadata)
+            return encode(sources, output, form.sound_codec)
+    except av.error.PyAVCallbackError as error:  # closing fails too, and would hide a full disk
+        raise error.__context__ or error from None

@@ -238,8 +238,8 @@ def write_video(
     seconds = sum(span.end - span.start for _, span in sources)
     with closing(frames), progress("Encoding video", seconds) as advance:
         for number, numbered in groupby(chain(opening, frames), itemgetter(0)):
-            own_frames = (shown for _, shown in numbered)
-            placements.append(_append(*sources[number], own_frames, picture, track, advance))
+            (recording, span), own_frames = sources[number], (shown for _, shown in numbered)
+            placements.append(_append(recording, span, own_frames, picture, track, advance))
     picture.finish()
     track.finish()
     return placements

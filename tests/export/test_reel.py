@@ -1,4 +1,6 @@
+import io
 import tracemalloc
+from pathlib import Path
 
 import av
 import numpy as np
@@ -168,3 +170,19 @@ def test_a_reel_that_fails_leaves_no_clips(sample, tmp_path, monkeypatch):
     with pytest.raises(InputError, match=r"reel\.wav: .*No space"):
         peakfinder.find(*sample, clips=tmp_path, reel=tmp_path / "reel.wav")
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("suffix", [".wav", ".mkv"])
+def test_a_full_disk_is_named_as_the_cause(video, tmp_path, monkeypatch, suffix):
+    class SmallDisk(io.BytesIO):
+        def write(self, data):
+            if self.tell() + len(data) > 2000:
+                raise OSError(28, "No space left on device")
+            return super().write(data)
+
+    parts, open_file = excerpts(video), Path.open
+    monkeypatch.setattr(
+        Path, "open", lambda path, mode: SmallDisk() if mode == "wb" else open_file(path, mode)
+    )
+    with pytest.raises(InputError, match="No space left"):
+        reel(parts, tmp_path / f"reel{suffix}")
