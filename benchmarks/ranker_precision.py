@@ -1,79 +1,132 @@
-"""How often the project's ranker finds true peaks that it was not trained on.
+"""The shipped ranker on data that it was not trained on.
 
-    python -m benchmarks.ranker_precision ICSI_FOLDER EMODB_FOLDER SPEECH_FOLDER
+    python -m benchmarks.ranker_precision DATA
 
-The shipped recipe is run five times, each without a fifth of the meetings and two of the actors.
-It is tested on those, in episodes spliced afresh, and on passages that no model has seen.
+DATA holds ASED_V1/, testimony/, cleaned_ted_data/ and speech/ (docs/figures.md).
 """
 
-from collections.abc import Iterable
+import json
+import re
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
-from peakfinder.evaluation.corpora import emodb
-from peakfinder.evaluation.matching import count_hits, window_labels
-from peakfinder.ranking.additive import Additive
-from peakfinder.ranking.finding import in_speech
-from peakfinder.ranking.picking import pick_windows
-from recipes.ranker import train as recipe
-from recipes.ranker.episodes import acted_episode
+import peakfinder
+from peakfinder.core import Episode, Findings, Span, WindowGrid, Words
+from peakfinder.core.sentences import sentence_ends
+from peakfinder.evaluation.corpora.emodb import Clip
+from peakfinder.evaluation.matching import count_hits
+from peakfinder.lexicon import rate_words
+from peakfinder.ranking.finding import find_peaks
+from peakfinder.ranking.moment_spans import Length
+from recipes.network.corpora import ased
+from recipes.ranker.episodes import CONDITIONS, acted_episode, passages, with_passage
+from recipes.ranker.life_stories import SECONDS_PER_WORD, as_recognised
 
-
-def report(name: str, trials: Iterable[tuple[Additive, recipe.Example]]) -> None:
-    """One row: precision at 3 or, where an episode has one true peak, how often that is found."""
-    shares, best = [], []
-    for ranker, example in trials:
-        scores = in_speech(ranker.decision_function(example.X), example.X[:, 0])
-        grid = example.grid
-        rows = pick_windows(scores, grid, 3)
-        hits = count_hits(grid.spans(rows), example.truth)
-        shares.append(hits / (1 if example.kind == recipe.CALM_WORDS else 3))
-        best.append(scores[rows[0]])
-    error = np.std(shares, ddof=1) / np.sqrt(len(shares))
-    precision = f"{np.mean(shares):.2f} ± {error:.2f}" if example.truth else ""
-    flat = np.mean(np.less(best, recipe.FLAT))
-    print(f"| {name} | {len(shares)} | {precision} | {np.median(best):.1f} | {flat:.0%} |")
+_EPISODES = 25  # for each condition
+_TALKS = 200
+_LINE_SECONDS = 10.0  # before a reaction
 
 
-def without(held_out: recipe.Example, meetings: list[recipe.Example]) -> Additive:
-    """As `peakfinder evaluate` trains it: on the other meetings and nothing else."""
-    rest = [each for each in meetings if each is not held_out]
-    labels = [window_labels(each.grid, each.truth) for each in rest]
-    return Additive().fit(np.concatenate([each.X for each in rest]), np.concatenate(labels))
+def found(episode: Episode, **options: object) -> Findings:
+    return find_peaks(episode, WindowGrid(episode.duration), **options)
 
 
-def main() -> None:
-    folders = recipe.folders(__doc__)
-    training = recipe.training_examples(folders)
-    print("| test | episodes | P@3 ± standard error | median best score | called flat |")
-    print("| --- | --- | --- | --- | --- |")
-    for kind in recipe.MEETINGS:
-        meetings = [each for each in training if each.kind == kind]
-        trials = ((without(each, meetings), each) for each in meetings)
-        report(f"{kind}, leave one meeting out", trials)
-    folds = range(len(recipe.PAIRS))
-    rankers = [recipe.fit([each for each in training if each.fold != fold]) for fold in folds]
-    tests = [
-        *(each for each in training if each.kind in recipe.MEETINGS),
-        *recipe.spliced_examples(folders.emodb, seed=1),
-        *recipe.calm_examples(folders.speech, "test"),
+def percentiles(episode: Episode) -> Iterator[float]:
+    """For each true peak, the share of equally long stretches whose best score is lower."""
+    findings = found(episode, k=1)
+    scores = np.nan_to_num(findings.scores, nan=-99)
+    for start, end in episode.truth:
+        best = sliding_window_view(scores, round(end - start - findings.grid.window) + 1).max(
+            axis=1
+        )
+        yield float(np.mean(best < best[min(round(start), len(best) - 1)]))
+
+
+def testimonies(folder: Path) -> Iterator[Episode]:
+    """Life stories, with the passages around which a transcriber marked weeping."""
+    for name, spans in json.loads((folder / "weeping.json").read_bytes()).items():
+        yield Episode.of(peakfinder.analyse(folder / f"{name}.srt", language="en"), spans)
+
+
+def talks(folder: Path, reaction: str) -> Iterator[Episode]:
+    """Talks with synthetic times and no marks. The peaks are the lines before each reaction."""
+    for path in sorted(folder.glob("*/*.md"))[::12][:_TALKS]:
+        text, ends = [], []
+        for token in re.findall(r"\([A-Z][\w ]*\)|\S+", path.read_text("utf-8")):
+            if token == f"({reaction})":
+                ends.append(len(text) * SECONDS_PER_WORD)
+            elif not token.startswith("("):
+                text.append(token)
+        edges = np.arange(len(text) + 1) * SECONDS_PER_WORD
+        inside = (end for end in ends if _LINE_SECONDS < end < edges[-1] - _LINE_SECONDS)
+        if truth := tuple(Span(end - _LINE_SECONDS, end) for end in inside):
+            words = rate_words(Words.of(edges[:-1], edges[1:], text), language="en")
+            yield Episode(path.stem, edges[-1], (), words, truth)
+
+
+def acted(data: Path, condition: str, peaks: int) -> Iterator[Episode]:
+    """Amharic actors' neutral clips, spliced around angry and happy ones."""
+    emotions = {"n": "N", "a": "W", "h": "F"}
+    clips = [
+        Clip(c.path, c.speaker, emotions[c.emotion], "")
+        for c in ased(data)
+        if c.emotion in emotions
     ]
-    names = {kind: f"shipped recipe: {kind}" for kind in recipe.MEETINGS}
-    names[recipe.CALM_WORDS] = "shipped recipe: model-written passage in a reading (share found)"
-    for kind in dict.fromkeys(each.kind for each in tests):
-        trials = ((rankers[each.fold], each) for each in tests if each.kind == kind)
-        report(names.get(kind, f"shipped recipe: spliced, {kind}"), trials)
-    clips = emodb.clips(folders.emodb)
-    for kind in ("level-normalised", "disturbed", "two unnamed"):
-        calm = [
-            (rankers[fold], recipe.Example.of(kind, fold, episode))
-            for fold, pair in enumerate(recipe.PAIRS)
-            for number in range(4)
-            for rng in [np.random.default_rng([fold, number])]
-            for episode in [acted_episode(clips, pair[:: (-1) ** number], kind, rng, peaks=0)]
-        ]
-        report(f"shipped recipe: spliced, {kind}, with no peak", calm)
+    actors = sorted(set.intersection(*({c.speaker for c in clips if c.emotion == e} for e in "NW")))
+    for number in range(_EPISODES):
+        rng = np.random.default_rng([CONDITIONS.index(condition), number])
+        yield acted_episode(clips, rng.choice(actors, 2, replace=False), condition, rng, peaks)
+
+
+def share_found(episode: Episode) -> float:
+    spans = [Span(peak.start, peak.end) for peak in found(episode)]
+    return count_hits(spans, episode.truth) / len(episode.truth)
+
+
+def whole_sentences(episode: Episode) -> Iterator[bool]:
+    """For each of the top five moments, whether it begins and ends with a sentence."""
+    words = episode.words
+    closes = np.append(True, sentence_ends(words.text))
+    for peak in found(episode, k=5, length=Length()):
+        first, stop = np.searchsorted(words.midpoint, [peak.start, peak.end])
+        yield bool(closes[first] and closes[stop])
+
+
+def row(name: str, values: Iterable[float]) -> None:
+    measured: Sequence[float] = list(values)
+    error = np.std(measured, ddof=1) / np.sqrt(len(measured))
+    print(f"| {name} | {len(measured)} | {np.mean(measured):.2f} ± {error:.2f} |", flush=True)
+
+
+def main(data: Path) -> None:
+    print("| test | cases | mean ± standard error |\n| --- | --- | --- |")
+    for condition in CONDITIONS[1:]:
+        row(f"acted, {condition}: P@3", map(share_found, acted(data, condition, 3)))
+    notes = (" ".join(found(each).notes) for each in acted(data, "two unnamed", 0))
+    row("acted, two unnamed, no peak: called flat", ("is flat" in each for each in notes))
+    stories = list(testimonies(data / "testimony"))
+    row("weeping: percentile", (each for story in stories for each in percentiles(story)))
+    plain = map(as_recognised, stories)
+    row("the same without punctuation", (each for story in plain for each in percentiles(story)))
+    row(
+        "moments of whole sentences", (each for story in stories for each in whole_sentences(story))
+    )
+    for reaction in ("Applause", "Laughter"):
+        lines = (
+            each
+            for talk in talks(data / "cleaned_ted_data", reaction)
+            for each in percentiles(talk)
+        )
+        row(f"the line before {reaction.lower()}: percentile", lines)
+    reading = peakfinder.analyse(data / "speech/reading.mp3", data / "speech/reading.srt")
+    rng = np.random.default_rng(0)
+    calm = (with_passage(Episode.of(reading), each, rng) for each in passages("test") * 3)
+    row("a passage said calmly: in the top three", map(share_found, calm))
 
 
 if __name__ == "__main__":
-    main()
+    main(Path(sys.argv[1]))

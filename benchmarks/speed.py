@@ -5,7 +5,6 @@ python benchmarks/speed.py SPEECH_FOLDER WORK_FOLDER
 The inputs are the two public recordings, joined and repeated. They are kept in WORK_FOLDER (5 GB).
 """
 
-import shutil
 import sys
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
@@ -103,9 +102,8 @@ def main(speech, work):
     print("| --- | --- | --- | --- | --- |")
     import peakfinder
 
-    shutil.rmtree(
-        Path(peakfinder.__file__).with_name("prosody") / "__pycache__", ignore_errors=True
-    )
+    for kernel in Path(peakfinder.__file__).parent.rglob("*.kernel"):
+        kernel.unlink()
     row("`find 3min.wav`, the first run, which compiles", *ours("find 3min.wav", 1))
     row("`--help`", *ours("--help"))
     praat = {}
@@ -122,6 +120,9 @@ def main(speech, work):
     for words in (
         "extract hour.wav hour.txt",
         "extract hour.wav --hop 0.01",
+        "extract hour.wav --features affect",
+        "speakers hour.wav",
+        "sounds hour.wav",
         "find 3min.wav",
         "find 3min.wav 3min.txt",
         "find hour.wav",

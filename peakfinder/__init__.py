@@ -6,7 +6,7 @@ Each command is one function here. They load on first use, so that importing is 
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 _NAMES = {
     "api": ("analyse", "extract", "find", "sounds", "speakers", "transcribe", "words"),

@@ -1,4 +1,4 @@
-"""Life stories and hearings as episodes: real transcripts, synthetic times, model-labelled peaks."""
+"""Life stories as episodes: real transcripts, synthetic times and model-labelled peaks."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -12,7 +12,7 @@ from peakfinder.lexicon import rate_words
 from recipes.passages.corpora import read_documents
 from recipes.passages.labels import EVALUATION_ONLY, HERE
 
-_SECONDS_PER_WORD = 0.38
+SECONDS_PER_WORD = 0.38
 _PEAK_LABEL, _ORDINARY_LABEL = 6, 3  # of 9: from the first up, and up to the second
 
 
@@ -23,10 +23,10 @@ def life_stories(data: Path) -> Iterator[tuple[Episode, list[Span]]]:
         if collection == EVALUATION_ONLY or (collection, name) not in labels.groups:
             continue
         own = labels.get_group((collection, name))
-        spans = np.column_stack([own["first"], own["first"] + own.words]) * _SECONDS_PER_WORD
+        spans = np.column_stack([own["first"], own["first"] + own.words]) * SECONDS_PER_WORD
         truth = tuple(Span(*each) for each in spans[own.significance >= _PEAK_LABEL])
         if truth:
-            edges = np.arange(len(text) + 1) * _SECONDS_PER_WORD
+            edges = np.arange(len(text) + 1) * SECONDS_PER_WORD
             words = rate_words(Words.of(edges[:-1], edges[1:], text), language="en")
             ordinary = [Span(*each) for each in spans[own.significance <= _ORDINARY_LABEL]]
             yield Episode(name, edges[-1], (), words, truth), ordinary

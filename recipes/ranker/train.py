@@ -46,7 +46,7 @@ _GIVEN_CURVES = {
     "crying": (1.5, 3.0, 4.5),
     "scream": (1.5, 2.5, 3.0),
 }
-FLAT = 3.0  # 20 times the usual odds; benchmarks/ranker_precision.py shows how it divides
+FLAT = 3.0  # 20 times the usual odds
 _INTENSE = 1.0  # the median score of speech that is intense throughout; set by hand
 _ABOUT = {
     "made_by": "recipes/ranker/train.py",

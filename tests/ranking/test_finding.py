@@ -66,6 +66,7 @@ def test_other_windows_and_hops_find_the_same_moments(interview, window, hop):
 
 @pytest.mark.parametrize("speakers", [("11",), ("13",), ("11", "13"), ("10", "16")])
 def test_spliced_anger_is_found_in_level_normalised_unnamed_voices(unpacked, speakers):
+    """The models learned from these actors, so this checks the wiring and not the precision."""
     clips = [clip for clip in emodb.clips(unpacked("emodb")) if clip.speaker in speakers]
     angry = [clip for clip in clips if clip.emotion == "W"]
     calm = [clip for clip in clips if clip.emotion == "N"]
