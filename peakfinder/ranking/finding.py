@@ -23,6 +23,7 @@ class Evidence:
 
     scores: np.ndarray  # added to the ranker's: 0 says nothing, 2 is as much as a clear cue
     reason: Callable[[int], str]  # for a row whose score is above 0
+    instants: np.ndarray | None = None  # the time in each such window that its moment must hold
 
 
 def in_speech(scores: np.ndarray, speech: np.ndarray) -> np.ndarray:
@@ -52,7 +53,7 @@ def find_peaks(
         rows = pick_windows(scores, grid, k)
         spans = grid.spans(rows)
     else:
-        rows, spans = _pick_moments(scores, cues, model, length, k)
+        rows, spans = _pick_moments(scores, cues, model, length, k, _cores(evidence, grid))
     problem = "No speech was found, so there are no peaks." if not rows else ""
     if rows and np.isnan(X).all():
         missing = "a transcript" if analysis.contours else "the audio"
@@ -74,14 +75,21 @@ def find_peaks(
     return Findings(tuple(peaks), Episode.of(analysis), grid, scores, notes)
 
 
+def _cores(evidence: Evidence | None, grid: WindowGrid) -> np.ndarray:
+    """For each window, the instant that its evidence is about; NaN where that is no reason."""
+    if evidence is None or evidence.instants is None:
+        return np.full(len(grid), np.nan)
+    return np.where(evidence.scores >= LEAST_PART, evidence.instants, np.nan)
+
+
 def _pick_moments(
-    scores: np.ndarray, cues: Cues, model: Model, length: Length, k: int
+    scores: np.ndarray, cues: Cues, model: Model, length: Length, k: int, cores: np.ndarray
 ) -> tuple[list[int], tuple[Span, ...]]:
     """The rows of the best windows, best first, and the moment that each holds."""
     analysis, grid = cues.analysis, cues.grid
     cuts = possible_cuts(analysis, voiced_speech(analysis.contours) if cues.voice else None)
     intensity = _intensity(scores, cues, model if model.features == "cues" else shipped_model())
-    found = moment_spans(best_windows_in_turn(scores, grid), grid, intensity, cuts, length)
+    found = moment_spans(best_windows_in_turn(scores, grid), grid, intensity, cuts, length, cores)
     rows, spans = zip(*sorted(islice(found, k), key=lambda each: -scores[each[0]]), strict=True)
     return list(rows), spans
 

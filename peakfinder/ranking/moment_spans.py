@@ -73,13 +73,19 @@ def moment_spans(
     intensity: Intensity,
     cuts: tuple[Cuts, Cuts],
     length: Length,
+    cores: np.ndarray | None = None,
 ) -> Iterator[tuple[int, Span]]:
-    """Each of these windows that has room for a moment beside the earlier ones, with its span."""
+    """Each of these windows that has room for a moment beside the earlier ones, with its span.
+
+    Where a window has an instant in `cores`, its moment holds that in place of the most intense.
+    """
     window_start, window_end = grid.start, grid.end
     taken = np.array([0, grid.duration])  # the edges of the free stretches, in pairs
     for row in rows:
         inside = intensity.between(window_start[row], window_end[row])
         core = np.clip(inside.time[inside.value.argmax()], window_start[row], window_end[row])
+        if cores is not None and not np.isnan(cores[row]):
+            core = cores[row]
         place = min(np.searchsorted(taken, core, "right"), len(taken) - 1)
         if place % 2 == 0:
             continue  # it is a part of a better moment

@@ -153,7 +153,9 @@ def audience_evidence(
     # Only windows that hold a local maximum score, so that its flanks give no second peak.
     moments = np.minimum(audience.maxima, np.nextafter(grid.end[-1], 0))
     holds = np.searchsorted(moments, grid.end) > np.searchsorted(moments, grid.start)
-    return Evidence(audience.strength[seconds] * holds, reason)
+    # A moment must hold what viewers mean: the window's first maximum.
+    instants = np.append(moments, np.nan)[np.searchsorted(moments, grid.start)]
+    return Evidence(audience.strength[seconds] * holds, reason, instants)
 
 
 def audience_peaks(

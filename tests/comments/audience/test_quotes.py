@@ -212,3 +212,13 @@ def test_a_transcript_needs_times_and_is_not_overwritten(tmp_path):
         audience_peaks(comments_file(tmp_path, "1:00"), transcript=text)
     with pytest.raises(InputError, match="is an input"):
         audience_peaks(comments_file(tmp_path, "1:00"), transcript=text, output=text)
+
+
+def test_a_peak_holds_the_sentence_that_it_says_is_quoted(sample, tmp_path):
+    analysis = peakfinder.analyse(sample[1])
+    sentences = (analysis.words[analysis.words.sentence == number] for number in range(20))
+    for words in (each for each in sentences if len(each) >= 8):
+        path = comments_file(tmp_path, *[" ".join(words.text) + "!" * n for n in range(400)])
+        peaks = peakfinder.find(analysis, k=6, comments=path)
+        (peak,) = [each for each in peaks if "quote this" in " ".join(each.reasons)]
+        assert peak.start < np.median(words.midpoint) < peak.end
