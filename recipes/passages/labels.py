@@ -1,5 +1,6 @@
 """The rated passages: labelled ones from the corpora, and those written for this recipe."""
 
+import csv
 import zlib
 from pathlib import Path
 from typing import NamedTuple
@@ -12,12 +13,12 @@ HERE = Path(__file__).parent
 TOP_LABEL = 9
 # No licence is stated for NASA's interviews, so they only measure the model.
 EVALUATION_ONLY = "nasa"
+WRITTEN = "written"  # the collection of model-written passages
 _SIGNS = {"painful": -1, "neither": 0, "pleasant": 1}
 
 
 class Passage(NamedTuple):
     collection: str
-    language: str
     words: list[str]
     significance: float  # 0 to 1
     valence: float  # -1 to 1
@@ -27,11 +28,11 @@ def checksum(words: list[str]) -> str:
     return f"{zlib.crc32(' '.join(words).encode()):08x}"
 
 
-def _passage(collection: str, language: str, words: list[str], label: int, tone: str) -> Passage:
+def _passage(collection: str, words: list[str], label: int, tone: str) -> Passage:
     """Valence has the tone's sign, and grows from 0.25 to 1 with significance."""
     significance = label / TOP_LABEL
     valence = _SIGNS[tone] * (1 + 3 * significance) / 4
-    return Passage(collection, language, words, significance, valence)
+    return Passage(collection, words, significance, valence)
 
 
 def labelled_passages(data: Path) -> list[Passage]:
@@ -44,13 +45,20 @@ def labelled_passages(data: Path) -> list[Passage]:
                 f"{row.collection}, {row.document}: not in {data}, or not the text that was "
                 "labelled. docs/passages.md gives each source's folder and commit."
             )
-        passages.append(_passage(row.collection, "en", words, row.significance, row.tone))
+        passages.append(_passage(row.collection, words, row.significance, row.tone))
     return passages
 
 
-def written_passages(language: str) -> list[Passage]:
-    table = pd.read_csv(HERE / "written" / f"{language}.tsv", sep="\t", quoting=3)
+def written_passages() -> list[Passage]:
+    """Model-written passages on what the corpora lack: war, flight, birth, podcasts' courtesies."""
+    table = pd.read_csv(HERE / "written.tsv", sep="\t", quoting=csv.QUOTE_NONE)
     return [
-        _passage("written", language, row.text.split(), row.significance, row.tone)
+        _passage(WRITTEN, row.text.split(), row.significance, row.tone)
         for row in table.itertuples()
     ]
+
+
+def parallel_passages(language: str) -> list[list[str]]:
+    """Model-written passages that say the same in every language."""
+    lines = (HERE / "parallel" / f"{language}.txt").read_text("utf-8").splitlines()
+    return [line.split() for line in lines]

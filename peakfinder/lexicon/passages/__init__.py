@@ -1,9 +1,10 @@
 """How much a passage matters to its speaker, and whether it is pleasant or painful.
 
-Each word gets a share of its passage's rating, so the mean over any passage estimates that rating.
-A word's share is its own weight, scaled by how personal the words around it are: "lost" counts
-beside "my" and "mother", and hardly beside "thanks" or "users". Case, punctuation and times play
-no part. docs/passages.md describes the scales, and recipes/passages/ makes the tables.
+Significance is a logistic regression on the words around each word. It rises with the number of
+kinds of word that meet there (death, a parent, "my", "never") and little with repeats of one kind.
+That rating is then handed to the words that earned it, so that the mean over a passage still
+estimates it and the highest words explain it. Case, punctuation and times play no part.
+docs/passages.md describes the scales, and recipes/passages/ makes the tables.
 """
 
 from collections.abc import Sequence
@@ -16,11 +17,11 @@ from peakfinder.lexicon.passages.table import WordTable, passage_languages, ship
 
 __all__ = ["PassageRatings", "passage_languages", "rate_passages"]
 
-# The share that each neighbour has in a word's context, from the earliest to the latest. The tables
-# were fitted with these, so a change needs new tables.
-PHRASE_SHARES = np.array([0.5, 1, 1, 0, 1, 0.5, 0.25])
-PASSAGE_SHARES = np.hanning(43)[1:-1]  # 20 words each way, about 8 s of speech
-NEGATION_SHARES = np.array([0.5, 1, 1, 0, 0, 0, 0])
+# The tables were fitted with these, so a change needs new tables.
+_TAPER = np.hanning(63)[1:-1]  # 30 words each way; 20 agreed less with held-out labels
+_NEGATION_REACH = 3  # words, as in "not at all happy"
+_NEGATED_VALENCE = -0.4  # the factor that fitted the labels: "not happy" is milder than "unhappy"
+_LEAST_SALIENCE = 1e-6  # keeps a passage of function words alone from dividing by zero
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,19 +43,28 @@ def rate_texts(texts: Sequence[str], table: WordTable) -> PassageRatings:
     """The ratings of consecutive words, as written."""
     if not texts:
         return PassageRatings(np.zeros(0), np.zeros(0))
-    weight, phrase, passage, valence, negation = table.look_up(texts).T
-    context = table.usual_context + _sum_around(phrase, PHRASE_SHARES) + _passage_mean(passage)
-    personal = (1 + np.tanh(context / 2)) / 2  # the logistic function, which cannot overflow so
-    significance = weight * personal
-    significance /= np.hypot(1, _passage_mean(significance))  # so that a passage levels off near 1
-    negated = np.minimum(_sum_around(negation, NEGATION_SHARES), 1)
-    return PassageRatings(significance, valence * (1 + table.negation_effect * negated))
+    kinds, (effect, salience, valence) = table.look_up(texts)
+    logits = table.intercept + table.kind_effects @ kind_presence(kinds) + _mean_around(effect)
+    rating = (1 + np.tanh(logits / 2)) / 2  # the logistic function, written not to overflow
+    significance = salience * _sum_around(rating / (_sum_around(salience) + _LEAST_SALIENCE))
+    return PassageRatings(significance, valence * negation_factors(kinds[table.negation_kind]))
 
 
-def _sum_around(values: np.ndarray, shares: np.ndarray) -> np.ndarray:
-    """For each word, the sum of its neighbours' values, each times its share."""
-    return np.correlate(np.pad(values, len(shares) // 2), shares, "valid")
+def kind_presence(kinds: np.ndarray) -> np.ndarray:
+    """By kind and word, the root of that kind's share among the words around."""
+    return np.sqrt(_mean_around(kinds))
 
 
-def _passage_mean(values: np.ndarray) -> np.ndarray:
-    return _sum_around(values, PASSAGE_SHARES) / _sum_around(np.ones(len(values)), PASSAGE_SHARES)
+def negation_factors(negations: np.ndarray) -> np.ndarray:
+    """What each word's valence is multiplied by, given which words negate."""
+    before = np.convolve(negations, [0, *[1] * _NEGATION_REACH])[: len(negations)]
+    return np.where(before > 0, _NEGATED_VALENCE, 1)
+
+
+def _sum_around(values: np.ndarray) -> np.ndarray:
+    reach = len(_TAPER) // 2
+    return np.apply_along_axis(np.convolve, -1, values, _TAPER)[..., reach:-reach]
+
+
+def _mean_around(values: np.ndarray) -> np.ndarray:
+    return _sum_around(values) / _sum_around(np.ones(values.shape[-1]))

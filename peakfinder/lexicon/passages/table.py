@@ -4,7 +4,6 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -12,38 +11,46 @@ import numpy as np
 from peakfinder.lexicon.spelling import plain
 
 TABLES = Path(__file__).parent / "tables"
-COLUMNS = (
-    "weight",  # what the word adds to significance in a wholly personal context
-    "phrase",  # how much more personal it makes the few words next to it, in logits
-    "passage",  # the same for the passage around it
-    "valence",
-    "negation",  # 1 for a word that negates those after it, else 0
-)
+NO_KIND = -1
 _PART = re.compile(r"[^\W\d_]+")
 _SHORTEST_STEM = 5  # letters; shorter beginnings are too often other words
-_LONGEST_ENDING = 4  # letters, as in Polish "-ście" and Spanish "-ndo"
+_LONGEST_ENDING = 4  # letters, as in Polish "-ście" and Spanish "-ando"
 
 
 @dataclass(frozen=True, eq=False)
 class WordTable:
-    rows: Mapping[str, int]  # by plain spelling; two words that go together have a space between
-    values: np.ndarray  # a row for each entry, with COLUMNS
-    usual_context: float  # in logits: how personal a context of unknown words is
-    negation_effect: float  # the share by which a negation changes valence
+    """For each entry, `values` holds three numbers.
 
-    def look_up(self, texts: Sequence[str]) -> np.ndarray:
-        """A row of values for each word, as written. An unknown word has zeros."""
-        found, positions = find_entries(texts, self.rows)
-        values = np.array([self.values[rows].sum(axis=0, dtype=float) for rows in found])
-        return values[positions]
+    Its effect on significance beyond its kind's, in logits; its salience, by which words share a
+    passage's rating; and its valence.
+    """
+
+    rows: Mapping[str, int]  # by plain spelling; two words that go together have a space between
+    kinds: np.ndarray  # each entry's place in `kind_effects`, or NO_KIND
+    values: np.ndarray  # three rows, with a column for each entry
+    kind_effects: np.ndarray  # in logits
+    intercept: float
+    negation_kind: int
+
+    def look_up(self, texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+        """The words' count of each kind and their values, a column a word. Unknown words have 0."""
+        words, rows = find_entries(texts, self.rows)
+        kinds = np.zeros((len(self.kind_effects), len(texts)))
+        listed = self.kinds[rows] != NO_KIND
+        np.add.at(kinds, (self.kinds[rows[listed]], words[listed]), 1)
+        return kinds, np.array([np.bincount(words, each[rows], len(texts)) for each in self.values])
 
     def save(self, path: Path) -> None:
+        entries = sorted(self.rows)  # forms of one word compress better side by side
+        order = [self.rows[entry] for entry in entries]
         np.savez_compressed(
             path,
-            entries=np.frombuffer("\n".join(self.rows).encode(), np.uint8),
-            columns=self.values.T.astype(np.float16, order="C"),
-            usual_context=self.usual_context,
-            negation_effect=self.negation_effect,
+            entries=np.frombuffer("\n".join(entries).encode(), np.uint8),
+            kinds=self.kinds[order].astype(np.int8),
+            values=self.values[:, order].astype(np.float16, order="C"),
+            kind_effects=self.kind_effects,
+            intercept=self.intercept,
+            negation_kind=self.negation_kind,
         )
 
 
@@ -59,28 +66,29 @@ def shipped_table(language: str) -> WordTable:
         entries = stored["entries"].tobytes().decode().split("\n")
         return WordTable(
             dict(zip(entries, range(len(entries)), strict=True)),
-            stored["columns"].T,
-            float(stored["usual_context"]),
-            float(stored["negation_effect"]),
+            stored["kinds"],
+            stored["values"],
+            stored["kind_effects"],
+            float(stored["intercept"]),
+            int(stored["negation_kind"]),
         )
 
 
-def find_entries(
-    texts: Sequence[str], rows: Mapping[str, int]
-) -> tuple[list[list[int]], np.ndarray]:
-    """The rows of each distinct form among the words, and each word's position among the forms.
+def find_entries(texts: Sequence[str], rows: Mapping[str, int]) -> tuple[np.ndarray, np.ndarray]:
+    """For each entry found among the words as written, the word's index and the entry's row.
 
-    Both words of a listed pair, such as "passed away", take the pair's row.
+    A listed pair, such as "passed away" or "mi manca", counts once, at its longer word.
     """
     spelling = {text: plain(text) for text in set(texts)}
-    spellings = [spelling[text] for text in texts]
-    forms = spellings.copy()
-    for index, pair in enumerate(map(" ".join, pairwise(spellings))):
-        if pair in rows:
-            forms[index] = forms[index + 1] = pair
-    distinct: dict[str, int] = {}
-    positions = np.array([distinct.setdefault(form, len(distinct)) for form in forms], int)
-    return [_rows_of(form, rows) for form in distinct], positions
+    forms = [spelling[text] for text in texts]
+    for index in range(len(forms) - 1):
+        first, second = forms[index : index + 2]
+        if (pair := f"{first} {second}") in rows:
+            forms[index : index + 2] = (pair, "") if len(first) >= len(second) else ("", pair)
+    rows_by_form = {form: _rows_of(form, rows) for form in set(forms)}
+    found = [(index, row) for index, form in enumerate(forms) for row in rows_by_form[form]]
+    words, entries = np.array(found, int).reshape(-1, 2).T
+    return words, entries
 
 
 def _rows_of(form: str, rows: Mapping[str, int]) -> list[int]:
