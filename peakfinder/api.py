@@ -203,7 +203,7 @@ def feature_rows(
             "--per frame gives the contours. For arousal over time, use a short --window."
         )
     _check_grid(inputs)
-    needs = Needs.RATINGS if "paper" in sets else Needs.NOTHING
+    needs = Needs.PROSODY | Needs.RATINGS if "paper" in sets else Needs.NOTHING
     needs |= Needs.AROUSAL if "affect" in sets else Needs.NOTHING
     analysis = analyse_inputs(inputs, needs | Needs.NAMES if per == "utterance" else needs)
     if per == "window":

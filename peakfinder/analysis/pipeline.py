@@ -1,6 +1,7 @@
 """The one place where a recording and its transcript become an Analysis."""
 
 import hashlib
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import asdict, replace
 from enum import Flag, auto
@@ -19,7 +20,7 @@ from peakfinder.analysis.speakers.turns import with_speech
 from peakfinder.analysis.storage import SUFFIX, load_analysis, save_analysis
 from peakfinder.analysis.transcript_fit import check_length, fit_to_audio, voiced_speech
 from peakfinder.audio import Recording
-from peakfinder.core import FRAMES_PER_SECOND, Analysis, Contours, Seconds, Words, step_count
+from peakfinder.core import FRAMES_PER_SECOND, Analysis, Contours, Seconds, Sound, Words, step_count
 from peakfinder.core.series import fitted_to
 from peakfinder.errors import InputError
 from peakfinder.io.files import as_name, cache_folder, private_folder
@@ -35,15 +36,16 @@ _LATER_SETTINGS = ("window", "hop", "speaker", "names", "language", "lexicon")
 
 
 class Needs(Flag):
-    """What a job needs beyond the contours and the words."""
+    """What a job needs beyond the words."""
 
     NOTHING = 0
+    PROSODY = auto()  # without it, the contours may be empty
     RATINGS = auto()
     NAMES = auto()  # the turns, if a word has no speaker
     TURNS = auto()
     SOUNDS = auto()
     AROUSAL = auto()
-    ALL = RATINGS | TURNS | SOUNDS | AROUSAL
+    ALL = PROSODY | RATINGS | TURNS | SOUNDS | AROUSAL
 
 
 def analyse_inputs(
@@ -60,7 +62,7 @@ def analyse_inputs(
     elif keep_as is not None:
         analysis = _kept(inputs, keep_as)
     else:
-        analysis = _made(inputs, needs | Needs.TURNS if settings.speaker else needs)
+        analysis = _made(inputs, needs | Needs.PROSODY | Needs.TURNS if settings.speaker else needs)
     if settings.names:
         analysis = renamed(analysis, settings.names, inputs.notes)
     words = analysis.words
@@ -132,20 +134,16 @@ def _made(inputs: Inputs, needs: Needs) -> Analysis:
     unnamed = not isinstance(text, Words) or "" in text.speaker
     if Needs.NAMES in needs and unnamed:
         needs |= Needs.TURNS
-    voices = None
     if recording is not None:
-        analysis, voices = _of_recording(inputs, recording, text, needs)
-    elif isinstance(text, Words):
-        name = as_name(inputs.files[0].stem) if is_path(inputs.transcript) else "words"
-        analysis = Analysis(name, float(text.end.max(initial=0)), words=text[:])
-    else:
+        return _of_recording(inputs, recording, text, speakers, needs)
+    if not isinstance(text, Words):
         raise InputError(
             f"{inputs.transcript_name}: the text has no times. Give its recording too (to `words`, "
             "with --audio), and the words will be aligned to it."
         )
-    if analysis.words is not None:
-        analysis = replace(analysis, sounds=tuple(sorted(analysis.sounds + analysis.words.sounds)))
-    return with_speakers(analysis, voices, speakers, inputs) if Needs.TURNS in needs else analysis
+    name = as_name(inputs.files[0].stem) if is_path(inputs.transcript) else "words"
+    analysis = Analysis(name, float(text.end.max(initial=0)), words=text[:], sounds=text.sounds)
+    return with_speakers(analysis, None, speakers, inputs) if Needs.TURNS in needs else analysis
 
 
 def _transcript(inputs: Inputs) -> Words | Untimed | None:
@@ -172,13 +170,20 @@ def _transcript(inputs: Inputs) -> Words | Untimed | None:
 
 
 def _of_recording(
-    inputs: Inputs, recording: Recording, text: Words | Untimed | None, needs: Needs
-) -> tuple[Analysis, "Voices | None"]:
-    """The analysis but for its turns, and the voices that those are found from."""
-    if needs & (Needs.TURNS | Needs.SOUNDS | Needs.AROUSAL):
+    inputs: Inputs,
+    recording: Recording,
+    text: Words | Untimed | None,
+    speakers: SpeakerInputs,
+    needs: Needs,
+) -> Analysis:
+    has_words = text is not None or inputs.settings.transcribe
+    tracks = sum(len(stream.voices) for stream in recording.streams)
+    if not needs & (Needs.TURNS | Needs.SOUNDS | Needs.AROUSAL):
+        contours, log_mel = prosody.measure(recording, inputs.settings), None
+    elif Needs.PROSODY in needs or has_words or tracks > 1:  # words and crosstalk need it too
         contours, log_mel = prosody.measure_with_spectrogram(recording, inputs.settings)
     else:
-        contours = prosody.measure(recording, inputs.settings)
+        contours, log_mel = prosody.spectrogram_alone(recording)
     decoded = max(map(len, contours)) / FRAMES_PER_SECOND
     # A compressed file only estimates its length, so the decoded length wins where they differ.
     exact = 0 <= round(recording.duration - decoded, 6) < 1 / FRAMES_PER_SECOND
@@ -190,26 +195,43 @@ def _of_recording(
         duration,
         distinct(contours),
         words,
+        sounds=() if words is None else words.sounds,
         media=recording.paths,
         media_starts=tuple(part.start for part in recording.parts),
     )
-    voices = None
-    if needs & (Needs.TURNS | Needs.AROUSAL):
-        from peakfinder.analysis.speakers.diarization import hear_voices
+    if log_mel is None:
+        return analysis
+    # Clustering the voices takes one core, so the other networks run beside it.
+    with ThreadPoolExecutor(1) as pool:
+        voices = _voices(log_mel) if needs & (Needs.TURNS | Needs.AROUSAL) else None
+        sounds = pool.submit(_sounds, log_mel, duration) if Needs.SOUNDS in needs else None
+        arousal = pool.submit(_arousal, log_mel, duration) if Needs.AROUSAL in needs else None
+        if voices is not None:
+            analysis = with_speech(analysis, voices.speech)
+        if Needs.TURNS in needs:
+            analysis = with_speakers(analysis, voices, speakers, inputs)
+    every = (*analysis.sounds, *(sounds.result() if sounds else ()))
+    return replace(
+        analysis, sounds=tuple(sorted(every)), arousal=arousal.result() if arousal else None
+    )
 
-        voices = hear_voices(log_mel)
-        analysis = with_speech(analysis, voices.speech)
-    if Needs.SOUNDS in needs:
-        from peakfinder.analysis.sounds import detect_sounds
 
-        sounds = (each._replace(end=min(each.end, duration)) for each in detect_sounds(log_mel))
-        analysis = replace(analysis, sounds=tuple(sounds))
-    if Needs.AROUSAL in needs:
-        from peakfinder.analysis.arousal import rate_arousal
+def _voices(log_mel: np.ndarray) -> "Voices":
+    from peakfinder.analysis.speakers.diarization import hear_voices
 
-        arousal = fitted_to(rate_arousal(log_mel), step_count(duration), 0)
-        analysis = replace(analysis, arousal=arousal)
-    return analysis, voices
+    return hear_voices(log_mel)
+
+
+def _sounds(log_mel: np.ndarray, duration: Seconds) -> list[Sound]:
+    from peakfinder.analysis.sounds import detect_sounds
+
+    return [each._replace(end=min(each.end, duration)) for each in detect_sounds(log_mel)]
+
+
+def _arousal(log_mel: np.ndarray, duration: Seconds) -> np.ndarray:
+    from peakfinder.analysis.arousal import rate_arousal
+
+    return fitted_to(rate_arousal(log_mel), step_count(duration), 0)
 
 
 def _words(

@@ -47,7 +47,7 @@ def write_spans(table: Table, analysis: Analysis, path: PathLike, kind: str) -> 
     if suffix == ".csv":
         write_table(table, path)
         return
-    start, end, label, *_ = table.values()
+    start, end, label = list(table.values())[:3]
     names, numbers = numbered(label)
     tiers = {
         names[number]: [Interval(start[row], end[row], names[number]) for row in rows]

@@ -128,3 +128,9 @@ def test_a_calm_second_voice_is_no_peak(shared):
     findings = peakfinder.find(replace(heard(sound), notes=()), k=1)
     assert len(findings.episode.turns.speakers) == 2
     assert findings[0].score < 3
+
+
+def test_the_commands_give_the_turns_and_sounds_of_a_whole_analysis():
+    analysis = peakfinder.analyse(SAMPLE)
+    for command in (peakfinder.speakers, peakfinder.sounds):
+        pd.testing.assert_frame_equal(command(SAMPLE), command(analysis))

@@ -31,6 +31,18 @@ def measure_with_spectrogram(
     return contours, spectrogram.finish(frames)
 
 
+def spectrogram_alone(recording: "Recording") -> tuple[tuple[Contours, ...], np.ndarray]:
+    """The spectrogram of a recording with one track, and contours that hold only its length."""
+    from peakfinder.analysis.prosody.engine import stream_spectrogram
+    from peakfinder.analysis.spectrogram import FRAME_RATE_HZ, SpectrogramBuilder
+
+    spectrogram = SpectrogramBuilder(recording.duration)
+    frames = int(stream_spectrogram(recording.streams[0], spectrogram) * FRAMES_PER_SECOND + 1e-6)
+    unknown = np.broadcast_to(np.float32(np.nan), frames)
+    log_mel = spectrogram.finish(frames * FRAME_RATE_HZ // FRAMES_PER_SECOND)
+    return (Contours(unknown, unknown, unknown, np.zeros(frames, bool)),), log_mel
+
+
 def _measure(
     recording: "Recording", settings: Settings, spectrogram: "SpectrogramBuilder | None"
 ) -> tuple[Contours, ...]:

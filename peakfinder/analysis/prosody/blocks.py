@@ -55,8 +55,12 @@ def measure_stream(
     *,
     until: int | None = None,
     spectrogram: SpectrogramBuilder | None = None,
+    prosody: bool = True,
 ) -> tuple[list[Frames], int]:
-    """The frames of each voice, or of its first `until` seconds, and the samples read."""
+    """The frames of each voice, or of its first `until` seconds, and the samples read.
+
+    Without `prosody` there are no frames, and only the spectrogram is filled.
+    """
     seconds = until or stream.length // stream.rate
     block = max(BLOCK_SAMPLES // max(stream.rate * len(stream.voices), 48_000), 1)
     threads = min(cores(), _MAX_THREADS)
@@ -70,9 +74,8 @@ def measure_stream(
         results = []
         blocks = _blocks(stream, analyser, first, stop, block * FRAMES_PER_SECOND)
         for samples, frame, last, samples_read in blocks:
-            results.append(
-                ([analyser.measure(voice, frame, last) for voice in samples], samples_read)
-            )
+            voices = [analyser.measure(voice, frame, last) for voice in samples if prosody]
+            results.append((voices, samples_read))
             if spectrogram is not None:
                 offset = analyser.samples_for(frame, last)[0]
                 unpadded = samples[:, max(-offset, 0) : samples_read - offset]

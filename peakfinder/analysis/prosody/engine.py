@@ -12,7 +12,7 @@ from peakfinder.analysis.prosody.frames import INTENSITY_WINDOW, Analyser, Frame
 from peakfinder.analysis.prosody.nuclei import syllable_nuclei
 from peakfinder.analysis.spectrogram import SpectrogramBuilder
 from peakfinder.audio import Recording, Stream
-from peakfinder.core import FRAMES_PER_SECOND, FRAMES_PER_STEP, Contours, decibels
+from peakfinder.core import FRAMES_PER_SECOND, FRAMES_PER_STEP, Contours, Seconds, decibels
 from peakfinder.errors import InputError
 from peakfinder.io.progress import progress
 from peakfinder.settings import Settings
@@ -57,6 +57,16 @@ def stream_contours(
             analyser.phase(analyser.pitch_window),
             analyser.phase(INTENSITY_WINDOW),
         )
+
+
+def stream_spectrogram(stream: Stream, spectrogram: SpectrogramBuilder) -> Seconds:
+    """Fill the spectrogram and measure nothing else. Returns the length that was decoded."""
+    analyser = Analyser(stream.rate, stream.length, pitch.FLOORS_HZ[0], pitch.CEILINGS_HZ[-1])
+    with progress("Reading the audio", stream.length / stream.rate) as advance:
+        _, length = measure_stream(
+            stream, analyser, advance, spectrogram=spectrogram, prosody=False
+        )
+    return length / stream.rate
 
 
 def _measure(
