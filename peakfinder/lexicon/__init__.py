@@ -8,9 +8,10 @@ from numpy.typing import ArrayLike
 from peakfinder.core import Words
 from peakfinder.io.files import PathLike
 from peakfinder.io.notes import Notes
-from peakfinder.lexicon.choice import choose_lexicon, pronouns
+from peakfinder.lexicon.choice import choose_lexicon
 from peakfinder.lexicon.language import check_language, detect_language, language_code
-from peakfinder.lexicon.spelling import pieces, plain
+from peakfinder.lexicon.pronouns import holds_pronoun, listed_pronouns, polite_german_pronouns
+from peakfinder.lexicon.spelling import plain
 
 
 def affect_intensity(valence: ArrayLike, arousal: ArrayLike) -> np.ndarray:
@@ -41,12 +42,10 @@ def rate_words(
 
     valence = arousal = pronoun = np.full(len(words), np.nan)
     if chosen := choose_lexicon(lexicon, language, notes):
-        valence, arousal = np.array([chosen.rate(word) for word in spellings])[rows].T
-    if listed := pronouns(language, notes=notes):
-        pronoun = np.array([_contains_pronoun(word, listed) for word in spellings], float)[rows]
+        valence, arousal = np.array([chosen.rate(word, language) for word in spellings])[rows].T
+    if listed := listed_pronouns(language, notes):
+        marked = np.array([holds_pronoun(word, listed, language) for word in spellings])[rows]
+        if language == "de":
+            marked |= polite_german_pronouns(words)
+        pronoun = marked.astype(float)
     return replace(words, valence=valence, arousal=arousal, pronoun=pronoun, language=language)
-
-
-def _contains_pronoun(word: str, listed: frozenset[str]) -> bool:
-    """A contraction counts by what precedes its apostrophe, as in "you're"."""
-    return any(each in listed or each.partition("'")[0] in listed for each in pieces(word))

@@ -1,4 +1,4 @@
-"""Which lexicon and which pronouns apply to a transcript."""
+"""Which lexicon applies to a transcript."""
 
 import os
 import re
@@ -7,8 +7,7 @@ from pathlib import Path
 from peakfinder.errors import InputError
 from peakfinder.io.files import PathLike, data_folder
 from peakfinder.io.notes import Notes
-from peakfinder.lexicon.ratings import SHIPPED, Lexicon, shipped_languages, shipped_lexicon
-from peakfinder.lexicon.spelling import plain
+from peakfinder.lexicon.ratings import Lexicon, shipped_languages, shipped_lexicon
 
 WHISSELL = "whissell"
 _UNRATED = "so affect_intensity is empty and the words' affect does not count in ranking."
@@ -26,10 +25,10 @@ def has_lexicon(language: str) -> bool:
 
 
 def load_lexicon(lexicon: PathLike, *, notes: Notes | None = None) -> Lexicon:
-    """A shipped lexicon by its language, one in the data folder by its name, or any file."""
+    """A table in the data folder by its name, else a shipped one by its language, or any file."""
     given = os.fspath(lexicon)
     name = given.lower()
-    if name in shipped_languages():
+    if name in shipped_languages() and not _user_table(name):
         return shipped_lexicon(name)
     from peakfinder.lexicon.layouts import read_lexicon
 
@@ -60,26 +59,11 @@ def choose_lexicon(lexicon: PathLike | None, language: str | None, notes: Notes)
         problem = f'the lexicon {name} is for the language "{made_for}", not "{language}"'
     elif language is None:
         problem = "the transcript's language could not be told from its words"
-    elif language in shipped_languages():
-        return shipped_lexicon(language)
-    elif path := _user_table(language):
-        return load_lexicon(path, notes=notes)
+    elif has_lexicon(language):
+        return load_lexicon(_user_table(language) or language, notes=notes)
     else:
         problem = f'there is no lexicon for the transcript\'s language, "{language}"'
     notes.add(
         f"{problem[0].upper()}{problem[1:]}, {_UNRATED} Set --language or --lexicon to change that."
     )
     return None
-
-
-def pronouns(language: str | None, *, notes: Notes | None = None) -> frozenset[str] | None:
-    """The language's first and second person pronouns: shipped, or from the data folder."""
-    if language in shipped_languages():
-        text = (SHIPPED / "pronouns" / f"{language}.txt").read_text("utf-8")
-    elif language and (path := data_folder() / "pronouns" / f"{language}.txt").is_file():
-        from peakfinder.io.text import read_text
-
-        text = read_text(path, notes=notes)
-    else:
-        return None
-    return frozenset(map(plain, text.split()))

@@ -2,13 +2,16 @@
 
     python -m recipes.lexicon.build DATA en
     python -m recipes.lexicon.build DATA nl
-    python -m recipes.lexicon.build DATA pl --words polish.txt
+    python -m recipes.lexicon.build DATA de
+    python -m recipes.lexicon.build DATA sw --words swahili.txt
 
 DATA holds word_norms/ and, for English, emobank/, goemotions/, mosei/ and csmv/. Every other
-language learns from the Glasgow Norms and lexicons/en.tsv.
+language learns from the Glasgow Norms and lexicons/en.tsv. One that has a LANGUAGE.rated.txt in
+words/ is rated by lemma, and gets its list of pronouns too.
 """
 
 import re
+import textwrap
 from collections import Counter
 from pathlib import Path
 
@@ -16,7 +19,6 @@ import click
 import numpy as np
 import wordfreq
 from scipy import sparse
-from sklearn.feature_extraction.text import TfidfVectorizer
 
 from peakfinder.errors import InputError
 from peakfinder.io.files import data_folder
@@ -26,24 +28,31 @@ from peakfinder.lexicon import affect_intensity
 from peakfinder.lexicon.language import language_code
 from peakfinder.lexicon.ratings import SHIPPED, shipped_languages, shipped_lexicon
 from peakfinder.lexicon.spelling import plain
-from recipes.lexicon import sources
+from recipes.lexicon import by_lemma, sources
 from recipes.lexicon.embeddings import ENGLISH, MULTILINGUAL, TRANSLATING, embed
-from recipes.lexicon.fitting import bags, fit_words, kernel, kernel_features, single_word_bags
+from recipes.lexicon.fitting import (
+    COMMON_WORDS,
+    TRANSFER_NORMS_SHARE,
+    VALENCE_POWER,
+    bags,
+    fit_words,
+    kernel_features,
+    kernel_ridge,
+    ngram_features,
+    non_name_weights,
+    signed_power,
+    single_word_bags,
+)
+from recipes.lexicon.lemmas import Lemmatiser, lemmatised
 
 ENGLISH_FORMS, OTHER_FORMS = 64_000, 70_000  # compounding languages need more
-COMMON_WORDS = 20_000  # the English words that the encoders know well
 FUNCTION_WORDS = 40  # this many of a language's commonest words count as function words
 FOLDS = 5
 # Chosen by cross-validation on EmoBank's training split; --check prints it.
 NORMS_SHARE = np.array([0.1, 0.25])  # of valence and arousal that comes from word norms alone
-VALENCE_POWER = 1.4  # flattens faint ratings, which are mostly noise in Eq. 1
 AROUSAL_GAIN = 1.5
-TRANSFER_NORMS_SHARE, TRANSFER_POWER = 0.7, 1.15  # for valence in other languages
+TRANSFER_POWER = 1.15  # for valence in other languages
 NEAR_NEUTRAL = 0.1  # the most that a function word may have on either scale
-
-
-def _signed_power(ratings: np.ndarray, power: float) -> np.ndarray:
-    return np.sign(ratings) * np.abs(ratings) ** power
 
 
 def _correlation(left: np.ndarray, right: np.ndarray) -> str:
@@ -60,29 +69,7 @@ def _predicted_norms(vectors: np.ndarray, data: Path, work: Path) -> np.ndarray:
     norms = sources.glasgow(data)
     rated = sources.word_forms(norms.rows)
     human = np.array([norms.rate(word) for word in rated], np.float32)
-    known = _word_vectors(rated, ENGLISH, work)
-    gram_matrix = kernel(known, known) + 0.3 * np.eye(len(rated), dtype=np.float32)
-    return kernel(vectors, known) @ np.linalg.solve(
-        gram_matrix, human - human.mean(0)
-    ) + human.mean(0)
-
-
-def _ngram_features(words: list[str]) -> sparse.csr_array:
-    """Letter n-grams, through which a word's inflections and compounds share its rating."""
-    grams = TfidfVectorizer(analyzer="char_wb", ngram_range=(3, 6), min_df=1, dtype=np.float32)
-    return sparse.csr_array(grams.fit_transform(words))
-
-
-def _non_name_weights(
-    labels: np.ndarray, features: np.ndarray, spelling: sparse.csr_array
-) -> np.ndarray:
-    """From 0 for a name to 1 for any other word, given `labels` of 1, 0 or NaN for some words."""
-    rows = np.flatnonzero(~np.isnan(labels))
-    fitted = fit_words(
-        single_word_bags(rows, len(labels)), labels[rows, None], features, spelling, 0.5
-    )[:, 0]
-    fitted += np.mean(labels[rows] - fitted[rows])
-    return np.clip((np.where(np.isnan(labels), fitted, labels) - 0.4) / 0.2, 0, 1)
+    return kernel_ridge(_word_vectors(rated, ENGLISH, work), human, vectors)
 
 
 def _name_labels(words: list[str], texts: list[str], non_names: set[str]) -> np.ndarray:
@@ -120,7 +107,7 @@ def rate_english(words: list[str], data: Path, work: Path, check: bool) -> dict[
 
     sentences, truth = sources.emobank(data, "train")
     written = [*sentences, *corpora[0][0], *corpora[1][0]]
-    affect_weight = _non_name_weights(
+    affect_weight = non_name_weights(
         _name_labels(words, written, set(non_names)), features, 0 * identity
     )
     function = np.isin(words, sources.listed_words("en", "function"))
@@ -137,7 +124,7 @@ def rate_english(words: list[str], data: Path, work: Path, check: bool) -> dict[
     for fitted in np.hsplit(fit_words(samples, targets, predictors, identity, 2), len(hidden)):
         blend = fitted + NORMS_SHARE * (from_norms * ~function[:, None] - fitted)
         valence, arousal = (affect_weight[:, None] * blend).T
-        valence = _signed_power(valence.clip(-1, 1), VALENCE_POWER)
+        valence = signed_power(valence.clip(-1, 1), VALENCE_POWER)
         ratings = np.column_stack([valence, np.tanh(AROUSAL_GAIN * arousal)])
         ratings[function] = ratings[function].clip(-NEAR_NEUTRAL, NEAR_NEUTRAL)
         versions.append(ratings)
@@ -172,7 +159,7 @@ def rate_by_transfer(
     vectors = _word_vectors([*words, *common], TRANSLATING, work)
     english_rows = len(words) + np.arange(len(common))
     features = kernel_features(vectors, np.r_[: min(COMMON_WORDS, len(words)), english_rows])
-    spelling = _ngram_features(words)
+    spelling = ngram_features(words)
     spelling.resize(len(vectors), spelling.shape[1])
 
     english_sources = [*common, *(source for source, _ in pairs)]
@@ -180,7 +167,7 @@ def rate_by_transfer(
     is_name = ~source_ratings[: len(common)].any(axis=1)
     is_neutral = is_name | np.isin(common, sources.listed_words("en", "function"))
     # Valence that was fitted to English sentences transfers less well than the word norms do.
-    valence = _signed_power(source_ratings[:, 0], 1 / VALENCE_POWER)
+    valence = signed_power(source_ratings[:, 0], 1 / VALENCE_POWER)
     from_norms = _predicted_norms(_word_vectors(english_sources, ENGLISH, work), data, work)[:, 0]
     source_ratings[:, 0] = (
         valence + TRANSFER_NORMS_SHARE * (from_norms - valence)
@@ -203,8 +190,10 @@ def rate_by_transfer(
             labels[row] = 0
     labels[[index[word] for word in map(plain, filter(str.istitle, polarity)) if word in index]] = 0
     labels[[index[word] for word in non_names]] = 1
-    affect_weight = _non_name_weights(labels, features, 0.7 * spelling)[: len(words)]
-    if neutral := sources.listed_words(language, "*"):
+    affect_weight = non_name_weights(labels, features, 0.7 * spelling)[: len(words)]
+    if neutral := [
+        word for kind in ("function", "groups") for word in sources.listed_words(language, kind)
+    ]:
         affect_weight[np.isin(words, neutral)] = 0
     else:  # without lists of its own, a word is neutral where the nearest English one is
         if language in wordfreq.available_languages():
@@ -214,7 +203,7 @@ def rate_by_transfer(
                 (vectors[block] @ vectors[english_rows].T).argmax(axis=1)
             ]
     ratings = (fitted[: len(words)] * affect_weight[:, None]).clip(-1, 1)
-    ratings[:, ::2] = _signed_power(ratings[:, ::2], TRANSFER_POWER)
+    ratings[:, ::2] = signed_power(ratings[:, ::2], TRANSFER_POWER)
 
     if check and pairs:
         norms = sources.glasgow(data)
@@ -233,6 +222,35 @@ def rate_by_transfer(
             _correlation(found, [polarity[each] for each in unseen]),
         )
     return dict(zip(words, ratings[:, :2], strict=True))
+
+
+def rate_by_lemma(language: str, data: Path, work: Path) -> tuple[dict[str, np.ndarray], list[str]]:
+    """The ratings and the pronouns of a language that has a dictionary and lists of its own."""
+    if not sources.translations(data, language):
+        raise InputError(
+            f"{data / 'word_norms'}: en_{language}_translations.json is missing. "
+            "lexicons/README.md says where it comes from."
+        )
+    lemmatiser, lemma_of = Lemmatiser(language, data), lemmatised(language, data)
+    fitted = by_lemma.fit_lemmas(lemma_of, language, data, work)
+    ratings = by_lemma.rate_forms(lemma_of, fitted, lemmatiser)
+    return by_lemma.entries(ratings, lemmatiser), by_lemma.pronouns(lemma_of, lemmatiser)
+
+
+def _write(text: str, path: Path) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with replacing(path) as draft:
+        draft.write_text(text, "utf-8", newline="\n")
+
+
+def write_lexicon(ratings: dict[str, np.ndarray], path: Path) -> None:
+    rounded = (np.array(list(ratings.values()), float).round(2) + 0.0).tolist()
+    lines = (f"{word}\t{v:g}\t{a:g}\n" for word, (v, a) in zip(ratings, rounded, strict=True))
+    _write("word\tvalence\tarousal\n" + "".join(lines), path)
+
+
+def write_pronouns(pronouns: list[str], path: Path) -> None:
+    _write(textwrap.fill(" ".join(pronouns), 100, break_on_hyphens=False) + "\n", path)
 
 
 def vocabulary(language: str, word_list: Path | None) -> list[str]:
@@ -262,18 +280,14 @@ def main(
         raise click.BadParameter(f"{language} is no language. Give a code such as de.")
     output = output or (SHIPPED if code in shipped_languages() else data_folder()) / f"{code}.tsv"
     try:
-        forms = vocabulary(code, words)
         if code == "en":
-            ratings = rate_english(forms, data, work, check)
+            ratings = rate_english(vocabulary(code, words), data, work, check)
+        elif words or not (sources.WORD_LISTS / f"{code}.rated.txt").exists():
+            ratings = rate_by_transfer(vocabulary(code, words), code, data, work, check)
         else:
-            ratings = rate_by_transfer(forms, code, data, work, check)
-        lines = ["word\tvalence\tarousal\n"]
-        for word, rating in ratings.items():
-            valence, arousal = rating.astype(float).round(2) + 0.0
-            lines.append(f"{word}\t{valence:g}\t{arousal:g}\n")
-        output.parent.mkdir(parents=True, exist_ok=True)
-        with replacing(output) as draft:
-            draft.write_text("".join(lines), "utf-8", newline="\n")
+            ratings, pronouns = rate_by_lemma(code, data, work)
+            write_pronouns(pronouns, output.parent / "pronouns" / f"{code}.txt")
+        write_lexicon(ratings, output)
     except (InputError, OSError) as error:
         raise click.ClickException(str(error)) from error
     print(f"Wrote {len(ratings):,} words to {output}")

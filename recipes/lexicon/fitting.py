@@ -2,9 +2,14 @@
 
 import numpy as np
 from scipy import sparse
+from sklearn.feature_extraction.text import TfidfVectorizer
 
 from peakfinder.lexicon.spelling import pieces
 
+COMMON_WORDS = 20_000  # the English words that the encoders know well
+# Chosen by cross-validation; `build.py --check` prints it.
+VALENCE_POWER = 1.4  # flattens faint ratings, which are mostly noise in Eq. 1
+TRANSFER_NORMS_SHARE = 0.7  # of valence in other languages that comes from word norms alone
 _LANDMARKS = 2500  # words around which the kernel is approximated; set by hand
 _TOLERANCE, _MAX_STEPS = 0.01, 300  # of conjugate gradients; the first is relative to the start
 
@@ -14,9 +19,11 @@ def kernel(left: np.ndarray, right: np.ndarray) -> np.ndarray:
     return np.exp(2 * (left @ right.T - 1))
 
 
-def kernel_features(vectors: np.ndarray, candidates: np.ndarray) -> np.ndarray:
+def kernel_features(
+    vectors: np.ndarray, candidates: np.ndarray, count: int = _LANDMARKS
+) -> np.ndarray:
     """Nyström features, whose dot products approximate the kernel, around some candidate rows."""
-    count = min(_LANDMARKS, len(candidates))
+    count = min(count, len(candidates))
     landmarks = vectors[np.random.default_rng(0).choice(candidates, count, replace=False)]
     values, axes = np.linalg.eigh(kernel(landmarks, landmarks))
     return kernel(vectors, landmarks) @ (axes / np.sqrt(np.maximum(values, 1e-3)))
@@ -76,3 +83,32 @@ def fit_words(
         direction = residual + error / before * direction
     per_word = bag.T @ dual
     return features @ (dense.T @ per_word) + spelling @ (ngrams.T @ per_word)
+
+
+def kernel_ridge(known: np.ndarray, ratings: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+    """Ratings for `vectors`, from the `ratings` of a few thousand `known` ones."""
+    gram_matrix = kernel(known, known) + 0.3 * np.eye(len(known), dtype=np.float32)
+    mean = ratings.mean(0)
+    return kernel(vectors, known) @ np.linalg.solve(gram_matrix, ratings - mean) + mean
+
+
+def signed_power(ratings: np.ndarray, power: float) -> np.ndarray:
+    return np.sign(ratings) * np.abs(ratings) ** power
+
+
+def ngram_features(words: list[str]) -> sparse.csr_array:
+    """Letter n-grams, through which a word's inflections and compounds share its rating."""
+    grams = TfidfVectorizer(analyzer="char_wb", ngram_range=(3, 6), min_df=1, dtype=np.float32)
+    return sparse.csr_array(grams.fit_transform(words))
+
+
+def non_name_weights(
+    labels: np.ndarray, features: np.ndarray, spelling: sparse.csr_array
+) -> np.ndarray:
+    """From 0 for a name to 1 for any other word, given `labels` of 1, 0 or NaN for some words."""
+    rows = np.flatnonzero(~np.isnan(labels))
+    fitted = fit_words(
+        single_word_bags(rows, len(labels)), labels[rows, None], features, spelling, 0.5
+    )[:, 0]
+    fitted += np.mean(labels[rows] - fitted[rows])
+    return np.clip((np.where(np.isnan(labels), fitted, labels) - 0.4) / 0.2, 0, 1)

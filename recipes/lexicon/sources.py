@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from xml.etree import ElementTree
 
+import babel
 import numpy as np
 import pandas as pd
 
@@ -32,13 +33,31 @@ def word_forms(words: Iterable[str]) -> list[str]:
 
 
 def listed_words(language: str, kind: str) -> list[str]:
-    """The "function" words or names of "groups". An entry such as "-s" is an ending for each."""
+    """The "function" words, "pronouns" or names of "groups".
+
+    An entry such as "-s" is an ending for each.
+    """
     listed = []
     for path in WORD_LISTS.glob(f"{language}.{kind}.txt"):
         entries = path.read_text("utf-8").split()
         endings = ["", *(entry[1:] for entry in entries if entry[0] == "-")]
         listed += [plain(word + end) for word in entries if word[0] != "-" for end in endings]
     return listed
+
+
+def rated_as(language: str) -> dict[str, str]:
+    """Listed words, each with the English word whose rating it takes, from "grief: lutto ..."."""
+    lines = (WORD_LISTS / f"{language}.rated.txt").read_text("utf-8").splitlines()
+    entries = (line.split(": ") for line in lines)
+    return {plain(word): english for english, words in entries for word in words.split()}
+
+
+def places(language: str) -> list[str]:
+    """The countries, and the cities that name a time zone, as Unicode's CLDR has them."""
+    locale = babel.Locale(language)
+    countries = [name for code, name in locale.territories.items() if code.isalpha()]
+    cities = [zone.get("city", key.rpartition("/")[2]) for key, zone in locale.time_zones.items()]
+    return word_forms(countries + cities)
 
 
 def glasgow(data: Path) -> Lexicon:

@@ -15,6 +15,7 @@ from peakfinder.lexicon import language as detection
 from peakfinder.lexicon.language import language_code
 
 POLISH = "To jest mój dom i my tu mieszkamy, a ten pies to nasz problem."
+CZECH = "To je můj dům a my tady bydlíme, a ten pes je náš problém."
 
 
 def rated(text, own_language=None, **keywords):
@@ -54,11 +55,87 @@ def test_joined_words_get_their_mean_and_unknown_ones_nothing():
     [
         ("en", "I I'm you’re Let's WE'LL us. well—I yourselves", "it's ill well were U.S. i.e. he"),
         ("nl", "Ik jij m’n jullie U ons 'k", "hij zij I you"),
+        ("de", "Ich dir unsere EUCH ich's haste", "er sie ihr ihnen sein meinung"),
+        (
+            "fr",
+            "Je j’ai m'a t'aime qu'j'ai dis-moi avez-vous donne-m'en moi-même nôtre d'mon",
+            "il on l'amour a-t-il a-t'il M. rendez-vous garde-à-vous aujourd'hui l'os qu'on",
+        ),
+        (
+            "es",
+            "Yo mí tú usted nosotras dímelo dimelo ayúdame verte decirnos cállate mio",
+            "él té se decirle parte muerte fuerte suerte debate humanos estados hacerlo",
+        ),
+        (
+            "it",
+            "Io mi tuoi m'ha t'amo anch'io dimmi dammelo aiutami amarti dirtelo vattene",
+            "lui c'è dell'anima parti morti fatti fatelo limiti dirglielo",
+        ),
+        (
+            "pt",
+            "Eu você voce nós amo-te diz-me deixa-nos dar-te-ei dá-mo",
+            "ele nos amá-lo diz-se segunda-feira",
+        ),
+        ("pl", "Ja mnie cię cie mój moj twoją nasi Wam", "on ona się swój to ma"),
     ],
 )
 def test_pronouns(language, pronouns, others):
     assert rated(pronouns, language=language).pronoun.all()
     assert not rated(others, language=language).pronoun.any()
+
+
+def test_polite_german_pronouns_are_known_by_their_capital():
+    text = "Sie kam. Haben Sie Ihren Sohn gesehen? Ich danke Ihnen. Er sagte: Sie sah sie."
+    words = rated(text, language="de")
+    assert np.flatnonzero(words.pronoun).tolist() == [3, 4, 7, 9]
+
+
+@pytest.mark.parametrize(
+    ("language", "typed", "like"),
+    [
+        ("de", "wuetend wutend WÜTEND wütenden Tränen traenen", "wütend " * 4 + "träne träne"),
+        ("fr", "l’amour d'angoisse j'adore jusqu'à", "amour angoisse adorer à"),
+        ("fr", "tue-le pleurait-il colere décédées", "tue pleurer colère décédé"),
+        ("es", "abrázame matarlo lloraba verguenza", "abrazar matar llorar vergüenza"),
+        ("it", "dell'anima l'odio amarti felicita' piangevo", "anima odio amare felicità piangere"),
+        ("pt", "amo-te amá-lo amar-te-ei matou-se solidao", "amo amar amar matar solidão"),
+        ("pl", "płakałam plakalam miłością milosc bałem", "płakać płakać miłość miłość bać"),
+    ],
+)
+def test_inflections_clitics_and_missing_accents_change_no_rating(language, typed, like):
+    found, expected = rated(typed, language=language), rated(like, language=language)
+    assert not np.isnan(expected.valence).any()
+    assert found.valence.tolist() == expected.valence.tolist()
+    assert found.arousal.tolist() == expected.arousal.tolist()
+
+
+def test_an_accent_that_tells_two_words_apart_counts():
+    assert rated("schön schon", language="de").valence.round().tolist() == [1, 0]
+
+
+def test_a_table_of_ones_own_is_looked_up_without_clitics(tmp_path):
+    (tmp_path / "own.csv").write_text("word,valence,arousal\namour,0.9,0.5\npeur,-0.8,0.6\n")
+    words = rated("l'amour qu'amour-peur", language="fr", lexicon=tmp_path / "own.csv")
+    np.testing.assert_allclose(words.valence, [0.9, 0.05])
+
+
+@pytest.mark.parametrize(
+    ("language", "text"),
+    [
+        ("de", "Als mein Vater starb, habe ich tagelang nur noch geweint."),
+        ("fr", "Quand mon père est mort, j'ai pleuré pendant des jours."),
+        ("es", "Cuando murió mi padre, lloré durante días y días."),
+        ("it", "Quando è morto mio padre, ho pianto per giorni interi."),
+        ("pt", "Quando o meu pai morreu, chorei durante dias e dias."),
+        ("pl", "Kiedy umarł mój ojciec, płakałam przez wiele dni."),
+    ],
+)
+def test_a_detected_language_gets_its_lexicon_and_pronouns(language, text):
+    words = rated(text)
+    assert words.language == language
+    assert not np.isnan(words.valence).any()
+    assert (words.valence < -0.6).sum() == 2
+    assert words.pronoun.any()
 
 
 @pytest.mark.parametrize(
@@ -84,6 +161,10 @@ def test_language_codes(code, names):
         ("Ik ben zo blij!", "nl"),
         ("Nie, to my.", "pl"),
         ("Das ist wirklich ein sehr schönes Haus.", "de"),
+        ("Je t'aime.", "fr"),
+        ("Te quiero mucho.", "es"),
+        ("Mi manchi tanto.", "it"),
+        ("Tenho muitas saudades.", "pt"),
         ("1 2 3", None),
     ],
 )
@@ -111,19 +192,29 @@ def test_the_option_beats_the_metadata_which_beats_the_text():
         rated("hello", language="klingonish")
 
 
-def test_polish_is_not_scored_as_english(caplog):
-    words = rated(POLISH)
+def test_czech_is_not_scored_as_english_or_polish(caplog):
+    words = rated(CZECH)
     assert np.isnan([words.valence, words.arousal, words.pronoun]).all()
-    assert 'no lexicon for the transcript\'s language, "pl"' in caplog.text
+    assert 'no lexicon for the transcript\'s language, "cs"' in caplog.text
 
 
 def test_a_language_that_the_user_adds(tmp_path, monkeypatch):
     monkeypatch.setenv("PEAKFINDER_DATA", str(tmp_path))
+    (tmp_path / "cs.tsv").write_text("word\tvalence\tarousal\nproblém\t-0.5\t0.2\n", "utf-8")
+    (tmp_path / "pronouns").mkdir()
+    (tmp_path / "pronouns" / "cs.txt").write_text("my můj náš", "utf-8")
+    words = rated(CZECH)
+    assert (words.valence[-1], words.pronoun.sum()) == (-0.5, 3)
+
+
+@pytest.mark.parametrize("lexicon", [None, "pl"])
+def test_the_users_own_files_come_before_the_shipped_ones(lexicon, tmp_path, monkeypatch):
+    monkeypatch.setenv("PEAKFINDER_DATA", str(tmp_path))
     (tmp_path / "pl.tsv").write_text("word\tvalence\tarousal\nproblem\t-0.5\t0.2\n")
     (tmp_path / "pronouns").mkdir()
-    (tmp_path / "pronouns" / "pl.txt").write_text("my mój nasz", "utf-8")
-    words = rated(POLISH)
-    assert (words.valence[-1], words.pronoun.sum()) == (-0.5, 3)
+    (tmp_path / "pronouns" / "pl.txt").write_text("mój nasz", "utf-8")
+    words = rated(POLISH, lexicon=lexicon)
+    assert (words.valence[-1], words.pronoun.sum()) == (-0.5, 2)
 
 
 def test_whissell_says_how_to_get_it_and_rates_english_alone(tmp_path, monkeypatch, caplog):

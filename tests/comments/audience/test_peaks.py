@@ -166,8 +166,8 @@ def test_the_lexicon_takes_the_language_from_all_the_comments(tmp_path, caplog):
         info(tmp_path / "v.json", ["1:30 lmaooo bruhhh sad", *english]), affect="lexicon"
     )
     assert found[0].valence < -0.3
-    polish = ["1:30 to jest najlepszy film jaki kiedykolwiek widziałem, dziękuję bardzo"]
-    assert audience_peaks(info(tmp_path / "v.json", polish), affect="lexicon")[0].valence is None
+    czech = ["1:30 tohle je nejlepší film, jaký jsem kdy viděl, děkuji mnohokrát"]
+    assert audience_peaks(info(tmp_path / "v.json", czech), affect="lexicon")[0].valence is None
     assert "no language that has a word lexicon" in caplog.text and "transcript" not in caplog.text
 
 
