@@ -10,6 +10,11 @@ from hypothesis import settings
 
 import peakfinder
 from peakfinder.cli import cli
+from peakfinder.io.telemetry import disable_hub_telemetry, disable_onnxruntime_telemetry
+
+# Some tests use these libraries themselves, before peakfinder does.
+disable_hub_telemetry()
+disable_onnxruntime_telemetry()
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")

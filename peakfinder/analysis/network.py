@@ -3,7 +3,6 @@
 A network maps (1, frames, bands) in dB to (1, steps, outputs), five frames to a step.
 """
 
-import os
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,12 +12,10 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from peakfinder.io.parallel import cores
+from peakfinder.io.telemetry import disable_onnxruntime_telemetry
 
 if TYPE_CHECKING:
     from onnxruntime import InferenceSession
-
-# onnxruntime reports to Microsoft unless this is set before it loads (its Privacy.md).
-os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 FRAMES_PER_STEP = 5
 CHUNK_STEPS = 400  # set by hand: the overlap costs little, and a layer's output stays in the cache
@@ -31,9 +28,9 @@ def open_session(path: Path) -> "InferenceSession":
     A model can name other files as its weights. They are sought in an empty folder, and so
     never read.
     """
+    disable_onnxruntime_telemetry()
     import onnxruntime
 
-    onnxruntime.disable_telemetry_events()  # in case it was loaded before the variable was set
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.log_severity_level = _ONLY_FATAL

@@ -1,7 +1,3 @@
-import os
-import subprocess
-import sys
-
 import numpy as np
 import onnx
 import onnx.parser
@@ -52,13 +48,3 @@ def test_a_model_cannot_read_another_file(tmp_path, monkeypatch, location, as_co
     (tmp_path / "model.onnx").write_bytes(model.SerializeToString())
     with pytest.raises(Exception, match=r"(?i)external data"):
         open_session(tmp_path / "model.onnx")
-
-
-def test_telemetry_is_off_before_onnxruntime_loads():
-    script = (
-        "import os, sys, peakfinder.analysis.network;"
-        "print(os.environ['ORT_DISABLE_TELEMETRY'], 'onnxruntime' in sys.modules)"
-    )
-    environment = os.environ | {"ORT_DISABLE_TELEMETRY": "0"}
-    printed = subprocess.check_output([sys.executable, "-c", script], env=environment, text=True)
-    assert printed.split() == ["1", "False"]

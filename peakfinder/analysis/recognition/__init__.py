@@ -5,7 +5,6 @@ contours. checkpoints.py and conversion.py provide the model.
 """
 
 import hashlib
-import os
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -30,12 +29,8 @@ from peakfinder.io.cache import cached
 from peakfinder.io.files import PathLike
 from peakfinder.io.notes import Notes
 from peakfinder.io.progress import progress
+from peakfinder.io.telemetry import disable_hub_telemetry, disable_onnxruntime_telemetry
 from peakfinder.lexicon.language import language_code
-
-# ONNX Runtime, which runs the speech detector, reports to Microsoft unless this is set before it
-# loads (its Privacy.md). The Hub's client would describe the machine when it downloads.
-os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 
 _FORMAT = 2  # of a cached result; raised whenever recognition would give other words or times
 
@@ -87,6 +82,8 @@ def _fingerprint(track: NormalisedTrack) -> tuple[str, str]:
 def _run_whisper(
     tracks: Sequence[NormalisedTrack], checkpoint: Checkpoint, language: str | None, notes: Notes
 ) -> Table:
+    disable_hub_telemetry()
+    disable_onnxruntime_telemetry()  # it runs the speech detector
     from peakfinder.analysis.recognition.whisper import Whisper
 
     frames = sum(len(track.level_db) for track in tracks)

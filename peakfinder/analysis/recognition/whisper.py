@@ -16,7 +16,6 @@ from typing import Any
 
 import ctranslate2
 import numpy as np
-import onnxruntime
 import tokenizers
 from faster_whisper.feature_extractor import FeatureExtractor
 from faster_whisper.tokenizer import Tokenizer
@@ -30,8 +29,6 @@ from peakfinder.errors import InputError
 from peakfinder.io.notes import Notes
 from peakfinder.io.parallel import cores
 from peakfinder.io.text import read_json
-
-onnxruntime.disable_telemetry_events()  # in case it was loaded before we set the environment
 
 # When a decoding has failed: faster-whisper's defaults.
 _MAX_COMPRESSION_RATIO = 2.4  # of the text; above it, the decoder is in a loop

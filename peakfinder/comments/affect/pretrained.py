@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 import re
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -18,9 +17,7 @@ from peakfinder.errors import InputError
 from peakfinder.io.cache import cached
 from peakfinder.io.notes import logger
 from peakfinder.io.progress import progress
-
-# Otherwise the hub's client sends telemetry, even for a model on this machine.
-os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+from peakfinder.io.telemetry import disable_hub_telemetry
 
 _DEPTHS = (1 / 2, 5 / 6)  # shares of the depth; the top layers added nothing about affect
 # Set by hand.
@@ -77,6 +74,7 @@ class SentenceEncoder:
     """The means over a comment's pieces of two layers of a transformer, then its `emphasis`."""
 
     def __init__(self, name: str, device: torch.device) -> None:
+        disable_hub_telemetry()
         with _loading, _without_progress_bars():
             self.tokenizer, network = _load(name, _precision(device))
         self.network, self.device = network.to(device).eval(), device
