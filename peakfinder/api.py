@@ -286,7 +286,7 @@ def transcribe(
 
     `audio` is a file, several files with one speaker each, or an array with its `sample_rate`.
     `output` is a .json, .srt, .vtt, .txt or .csv file to write. The language is detected unless it
-    is given.
+    is given. The result's `notes` are those of the run.
 
     >>> " ".join(transcribe("interview.ogg").within(0, 10).text)
     """
@@ -297,8 +297,9 @@ def transcribe(
     if output is not None:
         check_transcript_format(output)
     check_outputs({"words": output}, inputs.files)
-    recognised = analyse_inputs(inputs, Needs.NAMES).words
-    assert recognised is not None
+    analysis = analyse_inputs(inputs, Needs.NAMES)
+    assert analysis.words is not None
+    recognised = replace(analysis.words, notes=analysis.notes)
     if output is not None:
         write_transcript(recognised, output)
         remember_written(output, "words")

@@ -47,6 +47,7 @@ class Words:
     pronoun: np.ndarray  # 1 for a first or second person pronoun, else 0; NaN where unknown
     language: str | None = None
     sounds: tuple[Sound, ...] = ()  # those that the transcript marks; selecting words keeps all
+    notes: tuple[str, ...] = ()  # of the run of `transcribe` that made them
 
     @classmethod
     def of(

@@ -93,9 +93,10 @@ def test_untimed_text_keeps_its_words_and_speakers(show, interview, tiny, run, t
     "sound",
     [np.zeros(RATE), np.random.default_rng(0).normal(0, 1e-4, 9 * RATE), music(9), np.ones(500)],
 )
-def test_no_words_without_speech(sound, tiny, caplog):
-    assert len(peakfinder.transcribe(sound, sample_rate=RATE, whisper=tiny)) == 0
-    assert "no speech" in caplog.text
+def test_no_words_without_speech(sound, tiny):
+    words = peakfinder.transcribe(sound, sample_rate=RATE, whisper=tiny)
+    assert len(words) == 0
+    assert any("no speech" in note for note in words.notes)
 
 
 def test_a_microphone_each_gives_named_speakers_and_no_echo(interview, tiny, tmp_path, monkeypatch):
