@@ -94,7 +94,13 @@ def recording_of(analysis: Analysis, inputs: Inputs, notes: Notes) -> Recording 
     if missing := [path.name for path in analysis.media if not path.is_file()]:
         notes.add(f"{missing[0]} has moved since it was analysed, so it cannot be played.")
         return None
-    return open_recording(analysis.media, join=any(analysis.media_starts), notes=Notes(log=False))
+    return open_recording(
+        analysis.media,
+        channel=analysis.media_channel,
+        track=analysis.media_track,
+        join=any(analysis.media_starts),
+        notes=Notes(log=False),
+    )
 
 
 def _audio_and_transcript(first: Any, second: Any) -> tuple[Any, Transcript | None]:

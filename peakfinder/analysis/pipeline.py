@@ -198,6 +198,8 @@ def _of_recording(
         sounds=() if words is None else words.sounds,
         media=recording.paths,
         media_starts=tuple(part.start for part in recording.parts),
+        media_channel=inputs.settings.channel,
+        media_track=inputs.settings.track,
     )
     if log_mel is None:
         return analysis

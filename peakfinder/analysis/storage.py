@@ -42,6 +42,8 @@ def save_analysis(analysis: Analysis, path: PathLike, key: str = "") -> None:
         "duration": analysis.duration,
         "media": [str(each.absolute()) for each in analysis.media],
         "media_starts": analysis.media_starts,
+        "media_channel": analysis.media_channel,
+        "media_track": analysis.media_track,
         "notes": analysis.notes,
         "sounds": analysis.sounds,
         "tracks": [
@@ -123,6 +125,8 @@ def _analysis_from(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> Ana
         notes=tuple(header["notes"]),
         media=tuple(map(Path, header["media"])),
         media_starts=tuple(header["media_starts"]),
+        media_channel=header.get("media_channel"),
+        media_track=header.get("media_track"),
     )
 
 

@@ -32,6 +32,8 @@ class Analysis:
     notes: tuple[str, ...] = ()
     media: tuple[Path, ...] = ()  # the audio or video files, where there are any
     media_starts: tuple[Seconds, ...] = ()  # where each begins; all at 0 unless they were joined
+    media_channel: int | None = None  # `--channel` and `--track`, where they chose a part of them
+    media_track: int | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,14 +5,17 @@ import pickle
 import shutil
 from dataclasses import asdict, replace
 
+import av
 import numpy as np
 import pandas as pd
 import pytest
+import soundfile
 
 import peakfinder
 from peakfinder.analysis import storage
 from peakfinder.analysis.inputs import Inputs
 from peakfinder.analysis.pipeline import analyse_inputs, cached_analysis
+from peakfinder.audio import open_recording
 from peakfinder.core import Sound
 
 
@@ -52,6 +55,30 @@ def test_it_gives_the_recordings_results_without_decoding(run, sample, saved, fo
 def test_its_recording_is_opened_again_for_clips(saved, tmp_path):
     peakfinder.find(saved, k=1, clips=tmp_path / "clips")
     assert len(list((tmp_path / "clips").glob("*.wav"))) == 1
+
+
+def write_streams(path, voices):
+    with av.open(str(path), "w") as container:
+        streams = [container.add_stream("pcm_s16le", 16_000, layout="mono") for _ in voices]
+        for stream, voice in zip(streams, voices, strict=True):
+            frame = av.AudioFrame.from_ndarray(np.int16(voice[None] * 32767), "s16", "mono")
+            frame.sample_rate, frame.pts = 16_000, 0
+            container.mux([*stream.encode(frame), *stream.encode(None)])
+
+
+@pytest.mark.parametrize("option", ["channel", "track"])
+def test_its_clips_hold_only_the_part_that_was_analysed(sample, tmp_path, option):
+    voice = open_recording(sample[0]).excerpt(20, 36, 16_000)
+    voices = [voice[::-1] / 2, voice]
+    if option == "channel":
+        soundfile.write(path := tmp_path / "talk.wav", np.transpose(voices), 16_000)
+    else:
+        write_streams(path := tmp_path / "talk.mka", voices)
+    peakfinder.analyse(path, output=tmp_path / "talk.npz", **{option: 2})
+    peakfinder.find(tmp_path / "talk.npz", k=1, clips=tmp_path / "later")
+    peakfinder.find(path, k=1, clips=tmp_path / "direct", **{option: 2})
+    (later,), (direct,) = ((tmp_path / name).glob("*.wav") for name in ("later", "direct"))
+    np.testing.assert_array_equal(soundfile.read(later)[0], soundfile.read(direct)[0])
 
 
 def test_an_option_that_needs_the_audio_is_refused(saved, sample):
