@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from peakfinder import __version__
 from peakfinder.core import Findings
 from peakfinder.export.labels import one_line
 from peakfinder.export.overview import Overview, overview
@@ -51,9 +52,9 @@ _STYLE = {
 _styling = Lock()  # matplotlib's style and the warning filters are global while in force
 
 
-def check_plot_format(path: PathLike) -> None:
-    """Refuse a name whose extension is no figure's."""
-    check_suffix(path, "a figure", SUFFIXES)
+def check_plot_format(path: PathLike) -> str:
+    """The extension of `path`, where we can write a figure with it."""
+    return check_suffix(path, "a figure", SUFFIXES)
 
 
 def _draw_pitch(axes: "Axes", x: np.ndarray, summary: Overview) -> None:
@@ -140,10 +141,12 @@ def write_figure(
     notes: Notes | None = None,
 ) -> None:
     """Draw in our style, and save as the extension says: PNG at 300 dots an inch, PDF or SVG."""
-    check_plot_format(path)
+    suffix = check_plot_format(path)
     from matplotlib import font_manager, style
 
     image = io.BytesIO()
+    # By this mark, io/overwriting.py tells our figures from a user's own.
+    mark = {"Software" if suffix == ".png" else "Creator": f"peakfinder {__version__}"}
     fonts = {"font.family": [name for name in _FONTS if name in font_manager.get_font_names()]}
     with (
         _styling,
@@ -152,10 +155,10 @@ def write_figure(
     ):
         warnings.filterwarnings("always", "Glyph")
         # In memory first: on a full disk, matplotlib's PDF writer fails again while it cleans up.
-        draw().savefig(image, dpi=300, format=Path(path).suffix.lower()[1:])
+        draw().savefig(image, dpi=300, format=suffix[1:], metadata=mark)
     with replacing(path, drafts) as draft:
         draft.write_bytes(image.getvalue())
-    if any("Glyph" in str(each.message) for each in caught) and Path(path).suffix.lower() != ".svg":
+    if any("Glyph" in str(each.message) for each in caught) and suffix != ".svg":
         (notes or Notes()).add(
             f"{Path(path).name}: no font here has every letter of the labels. An .svg keeps them."
         )

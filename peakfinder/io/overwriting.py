@@ -35,7 +35,11 @@ _SIGNATURES = {
     ),
     "record": (r'\{\s*"peakfinder": "[^"]*",\s*"format_version"',),
     "report": (r'\s*<!doctype html>.{,1000}<meta name="generator" content="peakfinder ',),
-    "figure": (r"(?:\x89PNG|<\?xml.{,300}<svg|%PDF).*Matplotlib",),
+    "figure": (
+        r"\x89PNG.{,100}tEXtSoftware\x00peakfinder \d",
+        r"%PDF.*/Creator \(peakfinder \d",
+        r"<\?xml[^>]*>\n<!DOCTYPE svg.{,2000}<cc:Agent>\s*<dc:title>peakfinder \d",
+    ),
     "evaluation": (r'\{\s*"corpus": .{,200}"method": ', r"[^\n]* true peak\(s\) in \d+ episode"),
     "fusion": (r"model,(?i:acc7,acc2,f1,mae,)",),
     # safetensors writes the keys of its metadata in any order.

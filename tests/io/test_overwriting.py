@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure
 
 import peakfinder
 from peakfinder import export
@@ -85,6 +86,16 @@ def test_a_report_and_a_record_check_their_extension(run, folder, command, optio
 )
 def test_a_command_can_be_run_again(run, folder, command):
     assert [run(*command.split()).exit_code for _ in range(2)] == [0, 0]
+
+
+@pytest.mark.parametrize("name", ["own.png", "own.pdf", "own.svg"])
+def test_a_users_own_matplotlib_figure_stays(run, folder, name):
+    figure = Figure((1, 1))
+    figure.suptitle("peakfinder 1")
+    figure.savefig(name, metadata={"Title": "peakfinder 1"})
+    before = Path(name).read_bytes()
+    assert "would be lost" in run("find", "input.srt", "--plot", name).stderr
+    assert Path(name).read_bytes() == before
 
 
 def test_a_transcript_is_replaced_only_until_someone_corrects_it(tmp_path):
