@@ -40,6 +40,13 @@ class _LogPrinter(logging.Handler):
         click.echo(prefix + record.getMessage(), err=True)
 
 
+class _ClosedOutput(io.TextIOBase):
+    """Stands for a standard output that was closed, so that only printing to it is an error."""
+
+    def write(self, text: str) -> int:
+        raise click.ClickException("standard output is closed.")
+
+
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return COMMANDS
@@ -79,8 +86,9 @@ def main() -> None:
     """Run the command line as a process."""
     # Our own threads use the cores; BLAS threads that spin beside them only slow them down.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    if sys.stdout is None:  # it was closed; printing then fails as it does on any closed file
-        sys.stdout = os.fdopen(os.open(os.devnull, os.O_RDONLY), "w")
+    if sys.stdout is None:
+        os.open(os.devnull, os.O_RDONLY)  # takes descriptor 1, which a result's file must not get
+        sys.stdout = _ClosedOutput()
     if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows would be cp1252
         sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline="\n")
     cli()

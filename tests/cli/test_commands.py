@@ -8,6 +8,7 @@ import subprocess
 import sys
 import threading
 from functools import partial
+from importlib import import_module
 from itertools import count
 from pathlib import Path
 
@@ -143,6 +144,44 @@ def test_a_closed_pipe_ends_quietly_and_a_full_disk_is_named(folder):
                 [*COMMAND, "words", "talk.txt"], stdout=full, stderr=subprocess.PIPE
             )
         assert (result.returncode, result.stderr) == (1, b"Error: No space left on device.\n")
+
+
+@posix
+@pytest.mark.parametrize("arguments", ["words talk.txt", "find talk.txt", "--help", "--version"])
+def test_a_closed_standard_output_gets_one_line(folder, arguments):
+    command = ["sh", "-c", '"$@" >&-', "sh", *COMMAND, *arguments.split()]
+    result = subprocess.run(command, stderr=subprocess.PIPE, text=True)
+    lines = [line for line in result.stderr.splitlines() if not line.startswith("Note: ")]
+    assert (result.returncode, lines) == (1, ["Error: standard output is closed."])
+
+
+@posix
+def test_a_closed_standard_output_does_not_matter_to_a_file(folder):
+    subprocess.run(
+        ["sh", "-c", '"$@" >&-', "sh", *COMMAND, "words", "talk.txt", "-o", "a.csv"], check=True
+    )
+    assert Path("a.csv").read_text("utf-8-sig").startswith("start,end")
+
+
+@posix
+def test_a_figure_that_does_not_fit_on_the_disk_gets_one_line(folder):
+    command = [
+        "sh",
+        "-c",
+        'ulimit -f 2; "$@"',
+        "sh",
+        *COMMAND,
+        "find",
+        "talk.txt",
+        "--plot",
+        "a.pdf",
+    ]
+    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "1"}
+    import_module("matplotlib.font_manager")  # which writes its cache on first use
+    result = subprocess.run(command, env=environment, capture_output=True, text=True)
+    lines = [line for line in result.stderr.splitlines() if not line.startswith("Note: ")]
+    assert (result.returncode, lines) == (1, ["Error: a.pdf: cannot be written (File too large)."])
+    assert sorted(path.name for path in folder.iterdir()) == ["talk.txt", "talk.wav"]
 
 
 @posix

@@ -83,6 +83,14 @@ def test_a_read_only_place_is_refused_before_the_work(tmp_path, monkeypatch, loc
         check_folder(tmp_path / "a" / "clips")
 
 
+@pytest.mark.parametrize("check", [check_folder, check_output])
+def test_a_missing_drive_is_refused_before_the_work(tmp_path, monkeypatch, check):
+    # As on Windows, where not even the root of Q:\ exists.
+    monkeypatch.setattr(Path, "exists", lambda path: False)
+    with pytest.raises(InputError, match=r"there is no drive|does not exist"):
+        check(tmp_path / "gone" / "out")
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems keep names in Unicode")
 @pytest.mark.parametrize(
     "arguments",
