@@ -12,7 +12,7 @@ from peakfinder.analysis.prosody import blocks
 from peakfinder.analysis.spectrogram import SpectrogramBuilder
 from peakfinder.audio import open_recording
 from peakfinder.settings import Settings
-from tests.analysis.prosody.engines import ENGINES
+from tests.praat import ENGINES
 from tests.voices import syllables
 
 RATE = 16_000

@@ -7,19 +7,18 @@ from itertools import pairwise
 
 import av
 import pandas as pd
-import parselmouth
 import pympi
 import pysubs2
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from parselmouth.praat import call
 
 from peakfinder import InputError
 from peakfinder.export import write_peaks
 from peakfinder.export.captions import Caption, srt, webvtt
 from peakfinder.export.labels import printable
 from tests.findings import AWKWARD, IN_ORDER, PEAKS, findings_of
+from tests.praat import call, parselmouth
 
 TEXT_SUFFIXES = [".csv", ".json", ".TextGrid", ".eaf", ".txt", ".srt", ".vtt"]
 SPANS = [(peak.start, peak.end) for peak in IN_ORDER]
@@ -34,7 +33,7 @@ def written(folder, suffix, findings=None):
 
 
 def praat_intervals(path, tier):
-    grid = parselmouth.read(str(path))
+    grid = parselmouth().read(str(path))
     queries = "Get start time of interval", "Get end time of interval", "Get label of interval"
     count = call(grid, "Get number of intervals", tier)
     return [tuple(call(grid, query, tier, row + 1) for query in queries) for row in range(count)]

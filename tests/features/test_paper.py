@@ -3,23 +3,23 @@
 from dataclasses import replace
 
 import numpy as np
-import parselmouth
 import pytest
 import soundfile
-from parselmouth.praat import call
 
 import peakfinder
 from peakfinder.core import Episode, Words
 from peakfinder.features.paper import paper_features
+from tests.praat import call, needs_praat, parselmouth
 from tests.voices import syllables
 
 
 # One frame that is voiced in only one of the engines can be a window's extreme, hence the share.
+@needs_praat
 @pytest.mark.parametrize(("engine", "share"), [("praat", 1), ("fast", 0.9)])
 def test_windows_agree_with_praats_queries(shared, engine, share):
     samples, rate = soundfile.read(shared / "data/speech/address.flac")
     table = peakfinder.extract(samples, sample_rate=rate, engine=engine)
-    sound = parselmouth.Sound(samples, rate)
+    sound = parselmouth().Sound(samples, rate)
     pitch, intensity = sound.to_pitch_ac(0.01), sound.to_intensity(100, 0.01)
 
     def query(contour, name, *options):

@@ -12,7 +12,7 @@ from peakfinder.analysis.prosody import blocks
 from peakfinder.audio import open_recording
 from peakfinder.errors import InputError
 from peakfinder.settings import Settings
-from tests.analysis.prosody.engines import ENGINES
+from tests.praat import ENGINES, needs_praat, parselmouth
 from tests.voices import syllables
 
 RATE = 16_000
@@ -37,18 +37,14 @@ def either_speech(request, sample):
     return open_recording(sample[0]).excerpt(70, 100, RATE)  # with the loudest passage
 
 
-@pytest.fixture
-def parselmouth():
-    return pytest.importorskip("parselmouth", reason="Parselmouth has no wheel for this platform")
-
-
 @pytest.mark.parametrize(
     ("rate", "floor"), [(8000, 75), (16_000, 50), (22_050, 75), (44_100, 100), (96_000, 75)]
 )
-def test_frames_agree_with_praat(parselmouth, either_speech, rate, floor):
+@needs_praat
+def test_frames_agree_with_praat(either_speech, rate, floor):
     samples = soxr.resample(either_speech[: 20 * RATE + 77], RATE, rate)
     ours = measured(samples, rate, pitch_floor_hz=floor, pitch_ceiling_hz=500)
-    sound = parselmouth.Sound(samples, rate)
+    sound = parselmouth().Sound(samples, rate)
     pitch, intensity = (
         sound.to_pitch_ac(0.01, floor, pitch_ceiling=500),
         sound.to_intensity(100, 0.01),
@@ -63,9 +59,10 @@ def test_frames_agree_with_praat(parselmouth, either_speech, rate, floor):
     assert np.mean(np.abs(level - intensity.values[0]) < 0.2) > 0.99
 
 
-def test_the_reference_engine_is_praat(parselmouth, either_speech):
+@needs_praat
+def test_the_reference_engine_is_praat(either_speech):
     ours = measured(either_speech, engine="praat", pitch_floor_hz=75, pitch_ceiling_hz=600)
-    theirs = parselmouth.Sound(either_speech, RATE).to_pitch_ac(0.01).selected_array["frequency"]
+    theirs = parselmouth().Sound(either_speech, RATE).to_pitch_ac(0.01).selected_array["frequency"]
     assert ours.pitch_hz[ours.pitch_hz > 0] == pytest.approx(theirs[theirs > 0], rel=1e-6)
 
 

@@ -1,9 +1,8 @@
-import parselmouth
 import pytest
-from parselmouth.praat import call
 
 from peakfinder.errors import InputError
 from peakfinder.transcripts import read_transcript
+from tests.praat import call, parselmouth
 from tests.transcripts.writers import WRITERS, conversation
 
 LABELS = ['"so"', "café", "日本😀語", "item[2]:", "x=3!"]
@@ -25,7 +24,7 @@ def test_reads_every_form_that_praat_saves(tmp_path, form):
 
 def test_word_times_agree_with_praat(shared):
     path = shared / "formats" / "textgrid" / "textgrid_long_format.TextGrid"
-    grid = parselmouth.read(str(path))
+    grid = parselmouth().read(str(path))
     asks = ("Get start time of interval", "Get end time of interval", "Get label of interval")
     rows = [[call(grid, ask, 2, number) for ask in asks] for number in range(1, 46)]
     start, end, text = zip(
