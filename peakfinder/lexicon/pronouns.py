@@ -51,7 +51,7 @@ def holds_pronoun(word: str, listed: frozenset[str], language: str | None) -> bo
 
 def polite_german_pronouns(words: Words) -> np.ndarray:
     """Where "Sie", "Ihnen" or "Ihr" has a capital although it does not begin a sentence."""
-    polite = np.zeros(len(words), bool)
+    polite: np.ndarray = np.zeros(len(words), bool)
     polite[1:] = [
         bool(_POLITE_GERMAN.fullmatch(text)) and not before.endswith(":")
         for before, text in pairwise(words.text.tolist())
