@@ -10,7 +10,7 @@ from sklearn.linear_model import LogisticRegression, Ridge
 
 from peakfinder.lexicon.passages import kind_presence, negation_factors
 from peakfinder.lexicon.passages.table import NO_KIND, WordTable, find_entries
-from recipes.passages.labels import WRITTEN
+from recipes.passages.labels import RANDOM, WRITTEN
 from recipes.passages.vocabulary import (
     CHARGED_KINDS,
     KINDS,
@@ -81,11 +81,14 @@ class Model:
         """Shifted and stretched, so that these passages' logits get that mean and spread."""
         own = self.logits(inputs)
         stretch = logits.std() / own.std()
+        return self.rescaled(stretch, logits.mean() - own.mean() * stretch)
+
+    def rescaled(self, stretch: float, shift: float) -> "Model":
         return replace(
             self,
             kind_effects=self.kind_effects * stretch,
             direction=self.direction * stretch,
-            intercept=logits.mean() + (self.intercept - own.mean()) * stretch,
+            intercept=self.intercept * stretch + shift,
         )
 
     def table(self, vocabulary: Vocabulary) -> WordTable:
@@ -108,10 +111,27 @@ class Model:
 def fit(inputs: Inputs, labels: pd.DataFrame, emotions: np.ndarray) -> Model:
     """Both regressions see the kinds, the vectors, and the vectors along people's emotions."""
     weights = np.where(labels.collection == WRITTEN, _WRITTEN_WEIGHT, 1.0)
-    return Model(
-        *_fit_significance(inputs, labels.significance.to_numpy(), weights, emotions),
+    significance = labels.significance.to_numpy()
+    model = Model(
+        *_fit_significance(inputs, significance, weights, emotions),
         *_fit_valence(inputs, labels.valence.to_numpy(), weights, emotions),
     )
+    # Most passages were picked for looking charged, so only the random ones can set the scale.
+    random = (labels["sample"] == RANDOM).to_numpy()
+    stretch, shift = _logistic(model.logits(inputs[random])[:, None], significance[random], 1)
+    return model.rescaled(stretch[0], shift)
+
+
+def _logistic(
+    columns: np.ndarray, ratings: np.ndarray, weights: np.ndarray | float
+) -> tuple[np.ndarray, float]:
+    """Coefficients and intercept. A rating from 0 to 1 counts partly as a yes, partly as a no."""
+    fitted = LogisticRegression(C=1 / _SIGNIFICANCE_PENALTY, solver="newton-cholesky").fit(
+        np.vstack([columns, columns]),
+        np.repeat([1, 0], len(columns)),
+        np.r_[ratings * weights, (1 - ratings) * weights],
+    )
+    return fitted.coef_[0], fitted.intercept_[0]
 
 
 def _fit_significance(
@@ -123,13 +143,8 @@ def _fit_significance(
     kind_basis = np.c_[np.diag(np.where(charged, _CHARGED_OWN_SHARE, 1)), charged]
     basis = _scaled_basis(inputs.kinds, kind_basis, inputs.vectors, emotions)
     columns = np.hstack([inputs.kinds, inputs.vectors]) @ basis
-    # A rating between 0 and 1 counts partly as a yes and partly as a no.
-    logistic = LogisticRegression(C=1 / _SIGNIFICANCE_PENALTY, solver="newton-cholesky").fit(
-        np.vstack([columns, columns]),
-        np.repeat([1, 0], len(columns)),
-        np.r_[significance * weights, (1 - significance) * weights],
-    )
-    return *np.split(basis @ logistic.coef_[0], [len(KINDS)]), logistic.intercept_[0]
+    coefficients, intercept = _logistic(columns, significance, weights)
+    return *np.split(basis @ coefficients, [len(KINDS)]), intercept
 
 
 def _fit_valence(

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import chain, compress, count, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -81,26 +82,29 @@ def find_entries(texts: Sequence[str], rows: Mapping[str, int]) -> tuple[np.ndar
     """
     spelling = {text: plain(text) for text in set(texts)}
     forms = [spelling[text] for text in texts]
-    for index in range(len(forms) - 1):
-        first, second = forms[index : index + 2]
-        if (pair := f"{first} {second}") in rows:
+    pairs = list(map(" ".join, pairwise(forms)))
+    for index in compress(count(), map(rows.__contains__, pairs)):
+        first, _, second = pairs[index].partition(" ")
+        if forms[index] == first:  # else the pair before has taken this word
+            pair = pairs[index]
             forms[index : index + 2] = (pair, "") if len(first) >= len(second) else ("", pair)
     rows_by_form = {form: _rows_of(form, rows) for form in set(forms)}
-    found = [(index, row) for index, form in enumerate(forms) for row in rows_by_form[form]]
-    words, entries = np.array(found, int).reshape(-1, 2).T
-    return words, entries
+    found = [rows_by_form[form] for form in forms]
+    words = np.repeat(np.arange(len(found)), np.fromiter(map(len, found), int))
+    return words, np.fromiter(chain.from_iterable(found), int)
 
 
 def _rows_of(form: str, rows: Mapping[str, int]) -> list[int]:
     """The form's own row, or else those of its parts, as in "l'enterrement" and "abraçou-me"."""
     if form in rows:
         return [rows[form]]
-    stems = (_listed_stem(part, rows) for part in _PART.findall(form))
-    return [rows[stem] for stem in stems if stem]
+    return [rows[stem] for part in _PART.findall(form) if (stem := _listed_stem(part, rows))]
 
 
 def _listed_stem(word: str, rows: Mapping[str, int]) -> str | None:
     """The word, or else its longest listed beginning, which serves for a rare inflection."""
     shortest = min(len(word), max(_SHORTEST_STEM, len(word) - _LONGEST_ENDING))
-    beginnings = (word[:length] for length in range(len(word), shortest - 1, -1))
-    return next((each for each in beginnings if each in rows), None)
+    for length in range(len(word), shortest - 1, -1):
+        if word[:length] in rows:
+            return word[:length]
+    return None
