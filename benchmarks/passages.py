@@ -2,7 +2,7 @@
 
     python -m benchmarks.passages DATA
 
-DATA holds testimony/, which is for evaluation only.
+DATA is the folder that holds testimony/, which is for evaluation only.
 """
 
 import json

@@ -43,7 +43,7 @@ _NEUTRAL = "neutral"  # lists what a stem would wrongly catch, or the encoder mi
 
 # Ranks in wordfreq's lists, set to keep the tables small and quick to load.
 _UNLEMMATISED_FORMS = {"en": 22_000, "nl": 30_000}
-_MOST_FORMS = 70_000
+_MOST_FORMS = 40_000
 _SEARCHED_FORMS = 200_000  # among which a listed stem's inflections are found
 _LEAST_USES = 3  # in the English corpora, for a rarer word to be added
 
