@@ -1,6 +1,6 @@
 """List each language's commonest tokens, by which a quote is told from everyday phrases.
 
-    python -m recipes.common_words
+    python -m recipes.quotes.common_words
 
 It takes half a minute, and writes the list into the package.
 """
@@ -16,7 +16,7 @@ from peakfinder.comments.audience.quotes import tokens
 LISTED = 500  # a rarer token has nearly the greatest weight anyway
 WORDS_READ = 10_000  # so that a Chinese character is counted in most of the words that have it
 HEADER = """\
-# Each language's commonest tokens, in order of frequency. Made by recipes/common_words.py.
+# Each language's commonest tokens, in order of frequency. Made by recipes/quotes/common_words.py.
 # Derived from the data of wordfreq 3.1 (Robyn Speer, 2022; https://github.com/rspeer/wordfreq),
 # under CC BY-SA 4.0, which is this file's licence too. wordfreq draws on Wikipedia, OpenSubtitles,
 # SUBTLEX (Brysbaert and others; freely available data), Google Books Ngrams and other corpora.
