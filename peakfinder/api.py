@@ -10,11 +10,12 @@ from peakfinder.analysis import storage
 from peakfinder.analysis.inputs import Audio, FirstInput, Inputs, Transcript, recording_of
 from peakfinder.analysis.pipeline import Needs, analyse_inputs
 from peakfinder.core import Analysis, Findings, Table, WindowGrid, Words
+from peakfinder.core.peaks import check_k
 from peakfinder.errors import InputError
 from peakfinder.features import extraction
 from peakfinder.io.files import PathLike
 from peakfinder.io.notes import Notes
-from peakfinder.io.output import Drafts, check_outputs, check_suffix, replacing
+from peakfinder.io.output import Drafts, check_outputs, check_suffix, write_text
 from peakfinder.io.overwriting import remember_written
 from peakfinder.io.tables.writing import check_table_format, write_table
 from peakfinder.settings import Settings, SettingsKeywords, takes_settings
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
 RECORD_VERSION = 1
 
 
-class Rows(NamedTuple):
+class TableResult(NamedTuple):
     """A table and its `attrs`. Commands print it without pandas, which is slow to import."""
 
     table: Table
@@ -105,8 +106,7 @@ def find(
     from peakfinder.ranking.model import chosen_model
     from peakfinder.ranking.moment_spans import chosen_length
 
-    if k < 1:
-        raise InputError(f"-k must be at least 1, not {k}.")
+    check_k(k)
     ranking_model, notes = chosen_model(model), Notes()
     chosen = ranking_model.settings(settings)
     lengths = chosen_length(length, window="window" in settings)
@@ -183,7 +183,7 @@ def feature_rows(
     per: str,
     output: PathLike | None,
     record: PathLike | None,
-) -> Rows:
+) -> TableResult:
     """`extract` without pandas."""
     settings = inputs.settings
     check_outputs({"features": output, "record": record}, [*inputs.files, settings.lexicon])
@@ -213,13 +213,12 @@ def feature_rows(
         table = extraction.utterance_table(analysis, sets)
     else:
         table = extraction.frame_table(analysis)
-    rows = Rows(table, _record(analysis, settings))
+    rows = TableResult(table, _record(analysis, settings))
     with Drafts() as drafts:
         if output is not None:
             write_table(rows.table, output, drafts)
         if record is not None:
-            with replacing(record, drafts) as draft:
-                draft.write_text(json.dumps(rows.attrs, indent=2, default=str) + "\n", "utf-8")
+            write_text(record, json.dumps(rows.attrs, indent=2, default=str) + "\n", drafts)
     return rows
 
 
@@ -259,7 +258,7 @@ def words(
     return word_rows(inputs, output=output).to_frame()
 
 
-def word_rows(inputs: Inputs, *, output: PathLike | None) -> Rows:
+def word_rows(inputs: Inputs, *, output: PathLike | None) -> TableResult:
     """`words` without pandas."""
     check_outputs({"words": output}, inputs.files)
     if output is not None:
@@ -271,7 +270,7 @@ def word_rows(inputs: Inputs, *, output: PathLike | None) -> Rows:
     if output is not None:
         write_table(table, output)
         remember_written(output, "words")
-    return Rows(table, {"notes": list(analysis.notes)})
+    return TableResult(table, {"notes": list(analysis.notes)})
 
 
 @takes_settings
@@ -344,7 +343,7 @@ def sounds(
     return span_rows(inputs, "sounds", output=output).to_frame()
 
 
-def span_rows(inputs: Inputs, kind: str, *, output: PathLike | None) -> Rows:
+def span_rows(inputs: Inputs, kind: str, *, output: PathLike | None) -> TableResult:
     """`speakers`, whose `kind` is "turns", or `sounds` without pandas."""
     from peakfinder.export import turns
 
@@ -359,4 +358,4 @@ def span_rows(inputs: Inputs, kind: str, *, output: PathLike | None) -> Rows:
     if output is not None:
         turns.write_spans(table, analysis, output, kind)
         remember_written(output, kind)
-    return Rows(table, {"notes": [*analysis.notes, *notes]})
+    return TableResult(table, {"notes": [*analysis.notes, *notes]})

@@ -13,8 +13,8 @@ from peakfinder.io.files import PathLike
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # The lowest and highest that a user may ask for.
-_FLOORS_HZ = (30, 1000)
-_CEILINGS_HZ = (100, 3000)
+_FLOOR_LIMITS_HZ = (30, 1000)
+_CEILING_LIMITS_HZ = (100, 3000)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,8 +47,8 @@ class Settings:
             raise InputError(f"--engine must be fast or praat, not {self.engine!r}.")
         floor, ceiling = self.pitch_floor_hz, self.pitch_ceiling_hz
         for name, hertz, (low, high) in (
-            ("floor", floor, _FLOORS_HZ),
-            ("ceiling", ceiling, _CEILINGS_HZ),
+            ("floor", floor, _FLOOR_LIMITS_HZ),
+            ("ceiling", ceiling, _CEILING_LIMITS_HZ),
         ):
             if hertz is not None and not low <= hertz <= high:
                 raise InputError(f"--pitch-{name} must be from {low} to {high} Hz, not {hertz:g}.")

@@ -27,7 +27,7 @@ from peakfinder.io.output import replacing
 Kernel = Callable[..., None]
 Signature = tuple[tuple[str, int], ...]  # each argument's dtype and dimensions
 
-_FORMAT = 2  # of a cache file; raise it when the layout or the calling convention changes
+_CACHE_VERSION = 2  # of a cache file; raise it when the layout or the calling convention changes
 _ENTRY_POINT = "kernel"
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
 _lock = threading.Lock()  # LLVM's global context is not thread-safe
@@ -76,7 +76,7 @@ def _object_code(function: Kernel, signature: Signature) -> bytes:
     Wrong code would crash the process, so a cache file starts with a checksum of key and code.
     """
     source = Path(function.__code__.co_filename)
-    versions = _FORMAT, llvmlite.__version__, content_hash(source)
+    versions = _CACHE_VERSION, llvmlite.__version__, content_hash(source)
     key = repr((versions, function.__name__, signature, _processor())).encode()
     name = f"{hashlib.sha256(key).hexdigest()[:32]}.kernel"
     for folder in _cache_folders(source):

@@ -10,7 +10,7 @@ from peakfinder.io.times import clock
 # All set by hand.
 TIMING_ERROR: Seconds = 1.0  # how far a transcript's times may be out
 _LONGEST_GAP: Seconds = 10.0  # between words; laughter and pauses are shorter
-_NOTABLE_SPEECH: Seconds = 10.0  # that an input leaves out
+_NOTABLE_SPEECH: Seconds = 10.0  # an input that leaves out this much gets a note
 
 
 def near_words(words: Words, count: int) -> np.ndarray:
@@ -26,10 +26,13 @@ def transcribed(words: Words, count: int) -> np.ndarray:
     return near_words(words, count) | ~in_ranges(opens[long], closes[long], count)
 
 
-def note_uncovered(analysis: Analysis, covered: np.ndarray, lack: str, notes: Notes) -> None:
-    """Say how much speech lies outside the `covered` steps. `lack` is such as "x has no words"."""
+def note_uncovered(analysis: Analysis, covered: np.ndarray, problem: str, notes: Notes) -> None:
+    """Note how much speech lies outside the `covered` steps.
+
+    `problem` opens the note, as in "talk.srt has no words".
+    """
     heard = [each.speech > 0.5 for each in analysis.contours if each.speech is not None]
     missed = np.flatnonzero(np.any(heard, axis=0) & ~covered) / STEPS_PER_SECOND
     if (seconds := len(missed) / STEPS_PER_SECOND) >= _NOTABLE_SPEECH:
         between = f"{clock(missed[0])} and {clock(missed[-1])}"
-        notes.add(f"{lack} for {seconds:.0f} s of the speech, between {between}.")
+        notes.add(f"{problem} for {seconds:.0f} s of the speech, between {between}.")

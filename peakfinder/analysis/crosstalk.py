@@ -9,8 +9,8 @@ from peakfinder.core.contours import VoicedSteps
 from peakfinder.core.series import moving_mean, sliding
 
 # Set by hand, on speech that was mixed into a second track at -12 to -20 dB.
-_GAIN_SHARE = 0.75  # of a track's loud level that counts as its gain; the rest is distance
-_LOUD_QUANTILE = 0.98
+_GAIN_SHARE = 0.75  # of a track's loud level in dB, taken as gain; the rest is distance
+_LOUD_QUANTILE = 0.98  # of the levels of its voiced steps: a track's loud level
 _FAINT_DB = 12.0  # this far below another track, a voice is crosstalk whatever its pitch
 _SAME_PITCH_SEMITONES = 1.0
 _REACH_STEPS = 2  # on either side; bridges a consonant and a room's echo

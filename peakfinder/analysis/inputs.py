@@ -1,10 +1,9 @@
 """A command's inputs: a recording, a transcript or an analysis, which may come in any order."""
 
-import os
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeGuard
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from peakfinder.analysis.storage import SUFFIX
 from peakfinder.audio import Recording, is_media, open_recording
 from peakfinder.core import Analysis, Words
 from peakfinder.errors import InputError
-from peakfinder.io.files import PathLike, content_hash, existing_file
+from peakfinder.io.files import PathLike, content_hash, existing_file, is_path
 from peakfinder.io.notes import Notes
 from peakfinder.settings import Settings
 from peakfinder.transcripts import TRANSCRIPT_SUFFIXES
@@ -39,7 +38,7 @@ class Inputs:
         self.analysis: Analysis | PathLike | None = None
         if isinstance(first, Analysis) or (is_path(first) and str(first).lower().endswith(SUFFIX)):
             self.analysis, first = first, None
-        self.audio, self.transcript = _audio_and_transcript(first, second)
+        self.audio, self.transcript = _sorted_by_kind(first, second)
         if self.analysis is not None and self.transcript is not None:
             problem = "an analysis holds its words already. Give it alone."
             raise InputError(f"{self.transcript_name}: {problem}")
@@ -84,7 +83,7 @@ class Inputs:
     @property
     def transcript_name(self) -> str:
         """How a message refers to the transcript."""
-        return _name(self.transcript)
+        return _name_in_messages(self.transcript)
 
 
 def recording_of(analysis: Analysis, inputs: Inputs, notes: Notes) -> Recording | None:
@@ -103,7 +102,7 @@ def recording_of(analysis: Analysis, inputs: Inputs, notes: Notes) -> Recording 
     )
 
 
-def _audio_and_transcript(first: Any, second: Any) -> tuple[Any, Transcript | None]:
+def _sorted_by_kind(first: Any, second: Any) -> tuple[Any, Transcript | None]:
     if isinstance(first, Words) and (second is None or is_path(second)):
         return second and [second], first
     files = list(first) if isinstance(first, list | tuple) else [first]
@@ -115,14 +114,10 @@ def _audio_and_transcript(first: Any, second: Any) -> tuple[Any, Transcript | No
     media = [each for each in files if each not in texts]
     texts += [second] * (second is not None)
     if len(texts) > 1:
-        names = " and ".join(map(_name, texts[:2]))
+        names = " and ".join(map(_name_in_messages, texts[:2]))
         raise InputError(f"{names} are both transcripts. Give one, with its recording.")
     return media or None, texts[0] if texts else None
 
 
-def is_path(source: object) -> TypeGuard[PathLike]:
-    return isinstance(source, str | os.PathLike)
-
-
-def _name(transcript: Transcript | None) -> str:
+def _name_in_messages(transcript: Transcript | None) -> str:
     return "the words" if isinstance(transcript, Words) else str(transcript)

@@ -9,35 +9,42 @@ from peakfinder.core import FRAMES_PER_STEP, Contours, decibels, energy
 from peakfinder.core.series import sliding
 
 # How far two encodings of one sound may differ. Set by hand, on AAC against AC-3.
-_DELAY_FRAMES = 10
-_ALIKE_DB = 4.0
-_ALIKE_PITCH = 0.12  # as a ratio; two semitones
+_MAX_DELAY_FRAMES = 10
+_MAX_LEVEL_DIFFERENCE_DB = 4.0
+_MAX_PITCH_DIFFERENCE = 0.12  # a share of the pitch; two semitones
 
 
-def distinct(contours: tuple[Contours, ...]) -> tuple[Contours, ...]:
+def distinct_tracks(contours: tuple[Contours, ...]) -> tuple[Contours, ...]:
     """Without the tracks that repeat an earlier one, as a video's AC-3 repeats its AAC."""
     kept: list[Contours] = []
     for each in contours:
         # Two microphones that hear each other also contain each other, but at unrelated gains.
         gains_db = (_gain_db(other, each) + _gain_db(each, other) for other in kept)
-        if not any(abs(total) < _ALIKE_DB for total in gains_db):
+        if not any(abs(total) < _MAX_LEVEL_DIFFERENCE_DB for total in gains_db):
             kept.append(each)
     return (replace(kept[0], speaker=""),) if len(kept) == 1 < len(contours) else tuple(kept)
 
 
 def _gain_db(one: Contours, other: Contours) -> float:
-    """The gain at which one track has the other's pitch and level wherever that has a voice.
+    """How much louder `other` is than `one`, if `one` contains its voice; else NaN.
 
-    It is NaN if there is no such gain.
+    It does if most voiced frames agree in pitch, and none is louder than the gain explains.
     """
     voiced = np.flatnonzero(other.pitch_hz + other.intensity_db > 0)
     if not len(voiced) or voiced[-1] >= len(one):
         return np.nan
-    if np.mean(np.abs(one.pitch_hz[voiced] / other.pitch_hz[voiced] - 1) < _ALIKE_PITCH) < 0.5:
+    if (
+        np.mean(np.abs(one.pitch_hz[voiced] / other.pitch_hz[voiced] - 1) < _MAX_PITCH_DIFFERENCE)
+        < 0.5
+    ):
         return np.nan
     level_db = np.nan_to_num(one.intensity_db, nan=-99)
     gain_db = float(np.median(other.intensity_db[voiced] - level_db[voiced]))
-    highest_db = sliding(np.maximum, level_db, _DELAY_FRAMES)[voiced] + gain_db + _ALIKE_DB
+    highest_db = (
+        sliding(np.maximum, level_db, _MAX_DELAY_FRAMES)[voiced]
+        + gain_db
+        + _MAX_LEVEL_DIFFERENCE_DB
+    )
     return gain_db if (other.intensity_db[voiced] <= highest_db).all() else np.nan
 
 

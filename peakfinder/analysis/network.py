@@ -17,7 +17,7 @@ from peakfinder.io.telemetry import disable_onnxruntime_telemetry
 if TYPE_CHECKING:
     from onnxruntime import InferenceSession
 
-FRAMES_PER_STEP = 5
+MEL_FRAMES_PER_STEP = 5
 CHUNK_STEPS = 400  # set by hand: the overlap costs little, and a layer's output stays in the cache
 _ONLY_FATAL = 4  # onnxruntime's log level; it would print the errors that it also raises
 
@@ -53,13 +53,13 @@ def run_network(
     """
     session = open_session(path)
     (input_name,) = (each.name for each in session.get_inputs())
-    steps = -(-len(log_mel) // FRAMES_PER_STEP)
+    steps = -(-len(log_mel) // MEL_FRAMES_PER_STEP)
     outputs = np.empty((steps, session.get_outputs()[0].shape[-1]), dtype)
 
     def run_chunk(first: int) -> None:
         last = min(first + CHUNK_STEPS, steps)
-        start = (first - context_steps) * FRAMES_PER_STEP
-        stop = (last + context_steps) * FRAMES_PER_STEP
+        start = (first - context_steps) * MEL_FRAMES_PER_STEP
+        stop = (last + context_steps) * MEL_FRAMES_PER_STEP
         mirrored = max(-start, 0), max(stop - len(log_mel), 0)
         frames = np.pad(log_mel[max(start, 0) : stop], (mirrored, (0, 0)), "symmetric")
         (output,) = session.run(None, {input_name: frames[None].astype(np.float32)})

@@ -12,8 +12,8 @@ import numpy as np
 
 from peakfinder import __version__
 from peakfinder.analysis import prosody
-from peakfinder.analysis.inputs import Inputs, is_path
-from peakfinder.analysis.mix import distinct
+from peakfinder.analysis.inputs import Inputs
+from peakfinder.analysis.mix import distinct_tracks
 from peakfinder.analysis.speakers.assignment import SpeakerInputs, with_speakers
 from peakfinder.analysis.speakers.naming import renamed
 from peakfinder.analysis.speakers.turns import with_speech
@@ -23,7 +23,7 @@ from peakfinder.audio import Recording
 from peakfinder.core import FRAMES_PER_SECOND, Analysis, Contours, Seconds, Sound, Words, step_count
 from peakfinder.core.series import fitted_to
 from peakfinder.errors import InputError
-from peakfinder.io.files import as_name, cache_folder, private_folder
+from peakfinder.io.files import as_name, cache_folder, is_path, private_folder
 from peakfinder.lexicon import rate_words
 from peakfinder.settings import Settings
 from peakfinder.transcripts import Untimed, read_transcript
@@ -58,11 +58,13 @@ def analyse_inputs(
     """
     settings = inputs.settings
     if inputs.analysis is not None:
-        analysis = _given(inputs)
+        analysis = _given_analysis(inputs)
     elif keep_as is not None:
-        analysis = _kept(inputs, keep_as)
+        analysis = _kept_analysis(inputs, keep_as)
     else:
-        analysis = _made(inputs, needs | Needs.PROSODY | Needs.TURNS if settings.speaker else needs)
+        analysis = _new_analysis(
+            inputs, needs | Needs.PROSODY | Needs.TURNS if settings.speaker else needs
+        )
     if settings.names:
         analysis = renamed(analysis, settings.names, inputs.notes)
     words = analysis.words
@@ -82,10 +84,12 @@ def cached_analysis(inputs: Inputs) -> Analysis:
     """`analyse_inputs` for files that are analysed again and again, as a corpus's are."""
     with suppress(OSError):  # the cache is only a shortcut
         private_folder(cache_folder("analyses"))
-    return analyse_inputs(inputs, keep_as=cache_folder("analyses") / f"{_key(inputs)}{SUFFIX}")
+    return analyse_inputs(
+        inputs, keep_as=cache_folder("analyses") / f"{_inputs_hash(inputs)}{SUFFIX}"
+    )
 
 
-def _given(inputs: Inputs) -> Analysis:
+def _given_analysis(inputs: Inputs) -> Analysis:
     """An analysis that the user made earlier."""
     defaults = _analysis_settings(Settings())
     for name, value in _analysis_settings(inputs.settings).items():
@@ -99,13 +103,14 @@ def _given(inputs: Inputs) -> Analysis:
     return analysis
 
 
-def _kept(inputs: Inputs, path: Path) -> Analysis:
-    key = _key(inputs)
+def _kept_analysis(inputs: Inputs, path: Path) -> Analysis:
+    """The analysis in `path` if it is up to date, or else a new one, which is saved there."""
+    key = _inputs_hash(inputs)
     with suppress(InputError, OSError):
         analysis = load_analysis(path, key=key)
         inputs.notes.extend(analysis.notes)
         return replace(analysis, media=inputs.media)  # the files may have been moved
-    analysis = _made(inputs, Needs.ALL)
+    analysis = _new_analysis(inputs, Needs.ALL)
     with suppress(InputError):  # it can be made again
         save_analysis(replace(analysis, notes=inputs.notes.shareable(inputs.files)), path, key)
     return analysis
@@ -115,7 +120,7 @@ def _analysis_settings(settings: Settings) -> dict[str, object]:
     return {name: each for name, each in asdict(settings).items() if name not in _LATER_SETTINGS}
 
 
-def _key(inputs: Inputs) -> str:
+def _inputs_hash(inputs: Inputs) -> str:
     """A hash of all that an unrated analysis depends on. Files' names become tracks' names."""
     settings = _analysis_settings(inputs.settings) | {"language": inputs.settings.language}
     if inputs.settings.whisper:  # a folder's files may have changed
@@ -128,14 +133,18 @@ def _key(inputs: Inputs) -> str:
     ).hexdigest()
 
 
-def _made(inputs: Inputs, needs: Needs) -> Analysis:
+def _new_analysis(inputs: Inputs, needs: Needs) -> Analysis:
     # The small inputs come first, so that a mistake in one is reported before the long work.
-    recording, text, speakers = inputs.recording, _transcript(inputs), SpeakerInputs.of(inputs)
+    recording, text, speakers = (
+        inputs.recording,
+        _checked_transcript(inputs),
+        SpeakerInputs.of(inputs),
+    )
     unnamed = not isinstance(text, Words) or "" in text.speaker
     if Needs.NAMES in needs and unnamed:
         needs |= Needs.TURNS
     if recording is not None:
-        return _of_recording(inputs, recording, text, speakers, needs)
+        return _analyse_recording(inputs, recording, text, speakers, needs)
     if not isinstance(text, Words):
         raise InputError(
             f"{inputs.transcript_name}: the text has no times. Give its recording too (to `words`, "
@@ -146,7 +155,7 @@ def _made(inputs: Inputs, needs: Needs) -> Analysis:
     return with_speakers(analysis, None, speakers, inputs) if Needs.TURNS in needs else analysis
 
 
-def _transcript(inputs: Inputs) -> Words | Untimed | None:
+def _checked_transcript(inputs: Inputs) -> Words | Untimed | None:
     recording, settings = inputs.recording, inputs.settings
     text: Words | Untimed | None
     if inputs.transcript is None or isinstance(inputs.transcript, Words):
@@ -169,7 +178,7 @@ def _transcript(inputs: Inputs) -> Words | Untimed | None:
     return text
 
 
-def _of_recording(
+def _analyse_recording(
     inputs: Inputs,
     recording: Recording,
     text: Words | Untimed | None,
@@ -188,12 +197,12 @@ def _of_recording(
     # A compressed file only estimates its length, so the decoded length wins where they differ.
     exact = 0 <= round(recording.duration - decoded, 6) < 1 / FRAMES_PER_SECOND
     duration = recording.duration if exact else decoded
-    words = _words(inputs, recording, text, contours, duration)
+    words = _timed_words(inputs, recording, text, contours, duration)
     inputs.notes.extend(recording.notes)  # the caller may have opened it with other notes
     analysis = Analysis(
         as_name(recording.paths[0].stem) if recording.paths else "audio",
         duration,
-        distinct(contours),
+        distinct_tracks(contours),
         words,
         sounds=() if words is None else words.sounds,
         media=recording.paths,
@@ -205,9 +214,9 @@ def _of_recording(
         return analysis
     # Clustering the voices takes one core, so the other networks run beside it.
     with ThreadPoolExecutor(1) as pool:
-        voices = _voices(log_mel) if needs & (Needs.TURNS | Needs.AROUSAL) else None
-        sounds = pool.submit(_sounds, log_mel, duration) if Needs.SOUNDS in needs else None
-        arousal = pool.submit(_arousal, log_mel, duration) if Needs.AROUSAL in needs else None
+        voices = _heard_voices(log_mel) if needs & (Needs.TURNS | Needs.AROUSAL) else None
+        sounds = pool.submit(_detected_sounds, log_mel, duration) if Needs.SOUNDS in needs else None
+        arousal = pool.submit(_rated_arousal, log_mel, duration) if Needs.AROUSAL in needs else None
         if voices is not None:
             analysis = with_speech(analysis, voices.speech)
         if Needs.TURNS in needs:
@@ -218,25 +227,25 @@ def _of_recording(
     )
 
 
-def _voices(log_mel: np.ndarray) -> "Voices":
+def _heard_voices(log_mel: np.ndarray) -> "Voices":
     from peakfinder.analysis.speakers.diarization import hear_voices
 
     return hear_voices(log_mel)
 
 
-def _sounds(log_mel: np.ndarray, duration: Seconds) -> list[Sound]:
+def _detected_sounds(log_mel: np.ndarray, duration: Seconds) -> list[Sound]:
     from peakfinder.analysis.sounds import detect_sounds
 
     return [each._replace(end=min(each.end, duration)) for each in detect_sounds(log_mel)]
 
 
-def _arousal(log_mel: np.ndarray, duration: Seconds) -> np.ndarray:
+def _rated_arousal(log_mel: np.ndarray, duration: Seconds) -> np.ndarray:
     from peakfinder.analysis.arousal import rate_arousal
 
     return fitted_to(rate_arousal(log_mel), step_count(duration), 0)
 
 
-def _words(
+def _timed_words(
     inputs: Inputs,
     recording: Recording,
     text: Words | Untimed | None,

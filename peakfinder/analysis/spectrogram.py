@@ -31,10 +31,8 @@ WINDOW = np.hanning(WINDOW_SAMPLES + 1)[:-1].astype(np.float32)  # periodic Hann
 POWER_SCALE = float(2 / (WINDOW_SAMPLES * np.square(WINDOW).sum()))
 POWER_FLOOR = 1e-12  # added to every band, so digital silence reads -120 dB
 
-_CHUNK_SECONDS = (
-    5  # transformed at once, within the processor's cache; `_resample` is written for 5
-)
-_BATCH = 64  # frames whose FFTs run side by side, in vector registers
+_CHUNK_SECONDS = 5  # transformed at once, in the processor's cache; `_resample` assumes 5
+_BATCH_FRAMES = 64  # whose FFTs run side by side, in vector registers
 _STOPBAND_DB = 80.0  # the resampler's attenuation of aliases and images
 _PASSBAND_SHARE = 0.913  # of a lower rate's Nyquist frequency, as in soxr, which the recipes use
 _MAX_PHASES = 1024  # of the resampling filter; exact for every usual rate, else the nearest is used
@@ -109,7 +107,7 @@ def _chunk_power(samples: np.ndarray, origin: int, rate: int) -> np.ndarray:
         signal = np.empty(size, np.float32)
         _resample(source, rate, resampler.filters, resampler.starts, resampler.phases, signal)
     power = np.empty((_CHUNK_SECONDS * FRAME_RATE_HZ, BANDS), np.float32)
-    scratch = np.zeros((3, WINDOW_SAMPLES, _BATCH), np.float32)
+    scratch = np.zeros((3, WINDOW_SAMPLES, _BATCH_FRAMES), np.float32)
     _mel_power(signal, *_fft_tables(), mel_filters(), scratch, power)
     return power
 
@@ -202,13 +200,13 @@ def _mel_power(
 ) -> None:
     """Fill `power` by radix-2 FFTs. In `scratch`, a row is a sample or bin and a column a frame."""
     real, imaginary, bands = scratch[0], scratch[1], scratch[2]
-    for first in range(0, len(power), _BATCH):
-        frames = min(_BATCH, len(power) - first)
+    for first in range(0, len(power), _BATCH_FRAMES):
+        frames = min(_BATCH_FRAMES, len(power) - first)
         for n in range(WINDOW_SAMPLES):
             row, samples, weight = real[order[n]], signal[first * HOP_SAMPLES + n :], window[n]
             for frame in range(frames):
                 row[frame] = samples[frame * HOP_SAMPLES] * weight
-            for frame in range(_BATCH):
+            for frame in range(_BATCH_FRAMES):
                 imaginary[n, frame] = 0
         half = 1
         while half < WINDOW_SAMPLES:
@@ -219,7 +217,7 @@ def _mel_power(
                     even = 2 * half * group + k
                     even_re, even_im = real[even], imaginary[even]
                     odd_re, odd_im = real[even + half], imaginary[even + half]
-                    for frame in range(_BATCH):
+                    for frame in range(_BATCH_FRAMES):
                         re = odd_re[frame] * cos - odd_im[frame] * sin
                         im = odd_re[frame] * sin + odd_im[frame] * cos
                         odd_re[frame], odd_im[frame] = even_re[frame] - re, even_im[frame] - im
@@ -227,12 +225,12 @@ def _mel_power(
             half *= 2
         for band in range(BANDS):
             total = bands[band]
-            for frame in range(_BATCH):
+            for frame in range(_BATCH_FRAMES):
                 total[frame] = 0
             for k in range(len(filters)):
                 weight = filters[k, band]
                 if weight > 0:
-                    for frame in range(_BATCH):
+                    for frame in range(_BATCH_FRAMES):
                         total[frame] += weight * (real[k, frame] ** 2 + imaginary[k, frame] ** 2)
             for frame in range(frames):
                 power[first + frame, band] = total[frame]

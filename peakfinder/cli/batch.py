@@ -19,7 +19,7 @@ from peakfinder.cli import options
 @click.option("--reports", "--report", is_flag=True, help="Also write each recording's page.")
 @click.option("--clips", is_flag=True, help="Also cut a subtitled clip for each peak.")
 @click.option("--reel", type=options.FILE, metavar="FILE", help="Join the archive's k best peaks.")
-@click.option("--model", type=options.FILE, metavar="FILE", help="Rank with a model from `train`.")
+@options.model
 @click.option("-j", "--jobs", type=int, metavar="N", help="Recordings at a time.  [default: cores]")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
 @click.option(
@@ -30,7 +30,7 @@ from peakfinder.cli import options
 )
 @click.option("--dry-run", is_flag=True, help="Print the pairing and stop.")
 @options.settings
-def batch(folder: Path, output: Path, **given: Any) -> None:
+def batch(folder: Path, output: Path, **keywords: Any) -> None:
     """Find the peaks of every recording under a folder.
 
     Recordings are paired with transcripts by name. A second run does only what has changed.
@@ -39,7 +39,7 @@ def batch(folder: Path, output: Path, **given: Any) -> None:
     from peakfinder.archive import batch
     from peakfinder.export.labels import one_line
 
-    outcomes = batch(folder, output, **options.given(given))
+    outcomes = batch(folder, output, **options.given(keywords))
     if failed := [each.error for each in outcomes if each.error]:
         causes = "".join(f"\n{one_line(error)}" for error in failed)
         raise click.ClickException(f"{len(failed)} of {len(outcomes)} recordings failed.{causes}")

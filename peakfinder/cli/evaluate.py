@@ -51,12 +51,12 @@ measuring = options.together(
 @click.option("--format", "form", type=click.Choice(["table", "json"], case_sensitive=False))
 @options.output("the results as .json, or the table as .md or .txt")
 @measuring
-def evaluate(form: str | None, output: Path | None, **given: Any) -> None:
+def evaluate(form: str | None, output: Path | None, **keywords: Any) -> None:
     """Cross-validate rankers on a labelled corpus, beside three baselines."""
     from peakfinder.evaluation.experiments import evaluate
 
-    evaluation = evaluate(output=output, **options.given(given))
+    evaluation = evaluate(output=output, **options.given(keywords))
     if form or not output:
         click.echo(
-            evaluation.to_json() if form == "json" else evaluation.table(given["by"]), nl=False
+            evaluation.to_json() if form == "json" else evaluation.table(keywords["by"]), nl=False
         )

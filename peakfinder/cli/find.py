@@ -18,7 +18,7 @@ from peakfinder.cli import options
 @click.option("--plot", type=options.FILE, metavar="FILE", help="Draw a .pdf, .svg or .png figure.")
 @click.option("--clips", type=options.FILE, metavar="DIR", help="Cut a subtitled clip per peak.")
 @click.option("--reel", type=options.FILE, metavar="FILE", help="Join them as one video or sound.")
-@click.option("--model", type=options.FILE, metavar="FILE", help="Rank with a model from `train`.")
+@options.model
 @click.option("--comments", type=options.FILE, metavar="FILE", help="Add viewers' reactions.")
 @click.option("--comments-offset", type=float, metavar="S", help="Add this to their times.")
 @click.option(

@@ -9,7 +9,7 @@ import click
 
 if TYPE_CHECKING:
     from peakfinder.analysis.inputs import Inputs
-    from peakfinder.api import Rows
+    from peakfinder.api import TableResult
 
 Decorator = Callable[[Any], Any]
 FILE = click.Path(path_type=Path)
@@ -38,6 +38,7 @@ length = click.option(
     metavar="MIN-MAX",
     help="Seconds of whole sentences in a peak; --window gives fixed windows.  [default: 5-20]",
 )
+model = click.option("--model", type=FILE, metavar="FILE", help="Rank with a model from `train`.")
 peaks_format = click.option(
     "--format",
     "form",
@@ -124,7 +125,7 @@ def audio_and_transcript(files: tuple[Path, ...]) -> tuple[Any, Path | None]:
     return files[0] if len(files) == 2 else list(files[:-1]), files[-1]
 
 
-def print_table(rows: "Rows", output: Path | None) -> None:
+def print_table(rows: "TableResult", output: Path | None) -> None:
     """Print the rows as CSV, unless they went to a file."""
     from peakfinder.io.tables.writing import csv_text
 

@@ -21,10 +21,10 @@ from peakfinder.ranking import RANKERS
     "--features", type=evaluate.FEATURES, help="For naive-bayes and tree.  [default: both]"
 )
 @evaluate.measuring
-def train(output: Path, **given: Any) -> None:
+def train(output: Path, **keywords: Any) -> None:
     """Fit a ranker to a labelled corpus, for `find --model`."""
     from peakfinder.evaluation.experiments import train
 
-    model = train(output=output, **options.given(given))
+    model = train(output=output, **options.given(keywords))
     counts = "{true_peaks} true peak(s) in {episodes} episode(s)".format(**model.about)
     click.echo(f"{output}: {model.ranker.name}, fitted to {counts}.", err=True)

@@ -2,16 +2,23 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, fields
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, overload
 
 import numpy as np
 
 from peakfinder.core.analysis import Episode
 from peakfinder.core.grid import WindowGrid
 from peakfinder.core.timeline import Seconds
+from peakfinder.errors import InputError
 
 if TYPE_CHECKING:
     import pandas as pd
+
+
+def check_k(k: int) -> None:
+    """Refuse a number of peaks to find that is not positive."""
+    if k < 1:
+        raise InputError(f"-k must be at least 1, not {k}.")
 
 
 @dataclass(frozen=True)
@@ -44,8 +51,16 @@ class Findings:
     def __iter__(self) -> Iterator[Peak]:
         return iter(self.peaks)
 
-    def __getitem__(self, index: Any) -> Any:
+    @overload
+    def __getitem__(self, index: int) -> Peak: ...
+    @overload
+    def __getitem__(self, index: slice) -> tuple[Peak, ...]: ...
+    def __getitem__(self, index: int | slice) -> Peak | tuple[Peak, ...]:
         return self.peaks[index]
+
+    def in_time_order(self) -> list[Peak]:
+        """The peaks by their start."""
+        return sorted(self.peaks, key=lambda peak: peak.start)
 
     def to_frame(self) -> "pd.DataFrame":
         """One row per peak."""

@@ -6,6 +6,7 @@ from enum import IntEnum
 
 import numpy as np
 
+from peakfinder.core.series import numbered
 from peakfinder.core.timeline import Seconds
 
 # All three are set by hand.
@@ -80,9 +81,7 @@ def sentence_numbers(
     """Each word's sentence, numbered from 0 in order of appearance. A sentence is one speaker's."""
     if not len(text):
         return np.zeros(0, int)
-    names = speaker.tolist()
-    numbers = {name: number for number, name in enumerate(dict.fromkeys(names))}
-    who = np.fromiter(map(numbers.__getitem__, names), int, len(names))
+    who = numbered(speaker)[1]
     order = np.lexsort((start, who))
     marked = sentence_ends(text[order])
     closes = marked | np.append(np.diff(who[order]) != 0, True)

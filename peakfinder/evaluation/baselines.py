@@ -8,8 +8,9 @@ from peakfinder.evaluation.examples import Example
 from peakfinder.evaluation.folds import Fold, Picks, best_windows
 from peakfinder.evaluation.matching import count_hits
 
-_DRAWS = 100
-_TENTHS = 10
+# Both set by hand.
+_CHANCE_DRAWS = 100
+_POSITION_BINS = 10  # equal parts of an episode, in which true peaks are counted
 
 
 def chance(examples: Sequence[Example], k: int) -> Picks:
@@ -17,7 +18,7 @@ def chance(examples: Sequence[Example], k: int) -> Picks:
     rng = np.random.default_rng(0)
     draws = [
         {each: best_windows(rng.random(len(each.grid)), each, k) for each in examples}
-        for _ in range(_DRAWS)
+        for _ in range(_CHANCE_DRAWS)
     ]
     hits = np.array([sum(count_hits(draw[each], each.truth) for each in draw) for draw in draws])
     return draws[np.abs(hits - hits.mean()).argmin()]
@@ -36,8 +37,10 @@ def position(fold: Fold, k: int) -> Picks:
 
     shares = np.concatenate([share(each) for each in fold.train])
     labels = np.concatenate([each.labels for each in fold.train])
-    peaks, windows = (np.histogram(each, _TENTHS, (0, 1))[0] for each in (shares[labels], shares))
-    centres, rates = (np.arange(_TENTHS) + 0.5) / _TENTHS, peaks / windows.clip(1)
+    peaks, windows = (
+        np.histogram(each, _POSITION_BINS, (0, 1))[0] for each in (shares[labels], shares)
+    )
+    centres, rates = (np.arange(_POSITION_BINS) + 0.5) / _POSITION_BINS, peaks / windows.clip(1)
     return {
         each: best_windows(np.interp(share(each), centres, rates), each, k) for each in fold.test
     }

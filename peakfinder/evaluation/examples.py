@@ -76,7 +76,7 @@ def in_threads(label: str, jobs: Sequence[Callable[[], T]]) -> list[T]:
     return results
 
 
-def measure(
+def measure_episodes(
     entries: Sequence[Entry],
     settings: Settings,
     features: set[str],
@@ -91,7 +91,7 @@ def measure(
 
     def example(entry: Entry) -> Example | str:
         try:
-            episode = _prepared(entry.load(settings))
+            episode = _ready_for_ranking(entry.load(settings))
             grid = WindowGrid(episode.duration, settings.window, settings.hop)
         except (InputError, OSError) as error:
             return str(error)
@@ -102,7 +102,9 @@ def measure(
         }
         cues = measure_cues(episode, grid)
         measured = cues.speech, _features(cues, features), _loudness(episode, grid), found
-        return Example(entry.id, _content(episode), grid, episode.truth, episode.groups, *measured)
+        return Example(
+            entry.id, _content_hash(episode), grid, episode.truth, episode.groups, *measured
+        )
 
     results = in_threads("Measuring", [partial(example, each) for each in entries])
     pairs = zip(entries, results, strict=True)
@@ -131,8 +133,8 @@ def _features(cues: Cues, sets: set[str]) -> dict[str, Table]:
     return {name: tables[within_both.get(name, name)] for name in sets}
 
 
-def _prepared(episode: Episode) -> Episode:
-    """With turns, and without the sounds that a transcriber marked: they can betray the labels."""
+def _ready_for_ranking(episode: Episode) -> Episode:
+    """With turns, and without the sounds that a transcriber marked, which can leak the labels."""
     if not len(episode.turns):
         episode = Episode.of(with_turns(episode), episode.truth, episode.groups)
     marked = set(episode.words.sounds if episode.words is not None else ())
@@ -147,7 +149,7 @@ def _loudness(episode: Episode, grid: WindowGrid) -> np.ndarray:
     return SpanStatistics.of_frames(grid.start, grid.end, len(voice)).mean(level_db)
 
 
-def _content(episode: Episode) -> str:
+def _content_hash(episode: Episode) -> str:
     """A hash of the contours and the words, by which an episode is known under any name."""
     digest = hashlib.sha256()
     records: list[Any] = [*episode.contours, episode.words]

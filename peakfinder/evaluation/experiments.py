@@ -8,11 +8,12 @@ from typing import Any, Unpack
 import numpy as np
 
 from peakfinder.core import Episode
+from peakfinder.core.peaks import check_k
 from peakfinder.errors import InputError
 from peakfinder.evaluation import baselines
 from peakfinder.evaluation.corpora import CORPORA, open_corpus
 from peakfinder.evaluation.corpora.entries import Entry
-from peakfinder.evaluation.examples import Example, in_threads, measure, measured_columns
+from peakfinder.evaluation.examples import Example, in_threads, measure_episodes, measured_columns
 from peakfinder.evaluation.folds import (
     EstimatorRanker,
     Fold,
@@ -22,11 +23,11 @@ from peakfinder.evaluation.folds import (
     held_out,
     leave_one_out,
 )
-from peakfinder.evaluation.results import Evaluation, result
+from peakfinder.evaluation.results import Evaluation, score_picks
 from peakfinder.features.table import FEATURE_SETS
 from peakfinder.io.files import PathLike
 from peakfinder.io.notes import Notes
-from peakfinder.io.output import check_outputs, check_suffix, replacing
+from peakfinder.io.output import check_outputs, check_suffix, write_text
 from peakfinder.lexicon.choice import load_lexicon
 from peakfinder.ranking import RANKERS
 from peakfinder.ranking.model import Model, chosen_model, ranker_class, shipped_model
@@ -68,45 +69,44 @@ def evaluate(
 
     >>> evaluate("emodb", "data/emodb", ranker=LogisticRegression(), features="acoustic").to_frame()
     """
-    if k < 1:
-        raise InputError(f"-k must be at least 1, not {k}.")
+    check_k(k)
     check_outputs({"evaluation": output}, [model, root, settings.get("lexicon")])
     if output is not None:
         check_suffix(output, "the results", [".json", ".md", ".txt"])
     notes = Notes()
     default = [] if model else [*PAPER_RANKERS, OWN_RANKER]
-    rankers = _listed(ranker) or default
+    rankers = _as_list(ranker) or default
     models = {"shipped": shipped_model()} if "shipped" in rankers else {}
     if model is not None:
         models["model"] = chosen_model(model)
     conditions = [
-        (_name(each), _ranker(each), name)
+        (_ranker_name(each), _unfitted_ranker(each), name)
         for each in rankers
         if each not in ("shipped", *_BASELINES)
-        for name in _feature_sets(each, features, asked=bool(_listed(ranker)))
+        for name in _feature_sets(each, features, asked=bool(_as_list(ranker)))
     ]
     chosen = Settings(**settings)
-    if made := models.get("model") or models.get("shipped"):
-        chosen = made.settings(settings)
-        made.check_lexicon(settings.get("lexicon"), notes)
-        if len(models) > 1 and made.settings({}) != Settings():
+    if trained_model := models.get("model") or models.get("shipped"):
+        chosen = trained_model.settings(settings)
+        trained_model.check_lexicon(settings.get("lexicon"), notes)
+        if len(models) > 1 and trained_model.settings({}) != Settings():
             notes.add("The shipped model is scored with the window, hop and lexicon of --model.")
     needed = {name for *_, name in conditions}
     entries = _entries(corpus, root, agreement, notes)
     train_corpus = train_corpus or (corpus if train_root else None)
     training = train_corpus and _entries(train_corpus, train_root, None, notes)
 
-    examples, left_out = measure(entries, chosen, needed, notes, models, k)
+    examples, left_out = measure_episodes(entries, chosen, needed, notes, models, k)
     if shuffle_labels:
         rng = np.random.default_rng(0)
         examples = [each.shuffled(rng) for each in examples]
     _require_truth(examples)
     grouped(examples, by or "episode", "--by")
     if training:
-        split = [Fold(measure(training, chosen, needed, notes)[0], examples)]
+        split = [Fold(measure_episodes(training, chosen, needed, notes)[0], examples)]
         _require_truth(split[0].train)
         _require_disjoint(split[0])
-        method = f"trained on {_title(train_corpus)}"
+        method = f"trained on {_corpus_title(train_corpus)}"
     else:
         folds = folds or (CORPORA[corpus].folds if isinstance(corpus, str) else "episode")
         split, method = leave_one_out(examples, folds), f"one {folds} left out at a time"
@@ -116,7 +116,7 @@ def evaluate(
             "choose other --folds, or score the shipped model with --ranker shipped."
         )
 
-    columns = _columns(split[0].train if training else examples, needed, notes)
+    columns = _usable_columns(split[0].train if training else examples, needed, notes)
     trained: list[tuple[str, str, Callable[[Fold], Picks]]] = [
         (name, each, partial(held_out, estimator, each, columns[each], k=k))
         for name, estimator, each in conditions
@@ -137,19 +137,18 @@ def evaluate(
     rows.append(("loudest", "acoustic", baselines.loudest(examples, k)))
     rows.append(("chance", "none", baselines.chance(examples, k)))
 
-    # The cues are of the voice and of the words alike.
+    # Our cues draw on the voice and on the words, so they are listed as "both".
     results = [
-        result(name, "both" if each == OWN_FEATURES else each, picks, examples, k)
+        score_picks(name, "both" if each == OWN_FEATURES else each, picks, examples, k)
         for name, each, picks in rows
     ]
     method = (method if conditions else "no ranker trained") + ", labels shuffled" * shuffle_labels
     evaluation = Evaluation(
-        _title(corpus), method, k, chosen.window, chosen.hop, left_out, results, tuple(notes)
+        _corpus_title(corpus), method, k, chosen.window, chosen.hop, left_out, results, tuple(notes)
     )
     if output is not None:
         as_json = Path(output).suffix.lower() == ".json"
-        with replacing(output) as draft:
-            draft.write_text(evaluation.to_json() if as_json else evaluation.table(by), "utf-8")
+        write_text(output, evaluation.to_json() if as_json else evaluation.table(by))
     return evaluation
 
 
@@ -172,7 +171,7 @@ def train(
     >>> find("interview.ogg", "interview.srt", model=train("manifest", "labelled"))
     """
     check_outputs({"model": output}, [root, settings.get("lexicon")])
-    estimator, name = _ranker(ranker), _feature_sets(ranker, features, asked=True)[-1]
+    estimator, name = _unfitted_ranker(ranker), _feature_sets(ranker, features, asked=True)[-1]
     if output is not None and isinstance(estimator, EstimatorRanker):
         raise InputError(
             f"{output}: only {', '.join(RANKERS)} can be saved, since a model file holds no code. "
@@ -181,13 +180,13 @@ def train(
     if output is not None and Path(output).suffix.lower() in (".csv", ".tsv"):
         raise InputError(f"{output}: a model is not a table. Name it model.json, say.")
     chosen, notes = Settings(**settings), Notes()
-    examples, _ = measure(_entries(corpus, root, agreement, notes), chosen, {name}, notes)
+    examples, _ = measure_episodes(_entries(corpus, root, agreement, notes), chosen, {name}, notes)
     _require_truth(examples)
-    columns = _columns(examples, {name}, notes)[name]
+    columns = _usable_columns(examples, {name}, notes)[name]
     if not columns:
         raise InputError(f"No {name} feature can be measured here. Choose other --features.")
     about = {
-        "corpus": _title(corpus),
+        "corpus": _corpus_title(corpus),
         "episodes": len(examples),
         "true_peaks": sum(len(each.truth) for each in examples),
         "lexicon": chosen.lexicon and Path(chosen.lexicon).name,
@@ -200,11 +199,11 @@ def train(
     return model
 
 
-def _listed(value: Any) -> list[Any]:
+def _as_list(value: Any) -> list[Any]:
     return list(value) if isinstance(value, list | tuple) else [] if value is None else [value]
 
 
-def _title(corpus: CorpusChoice | None) -> str:
+def _corpus_title(corpus: CorpusChoice | None) -> str:
     name = corpus if isinstance(corpus, str) else "episodes"
     return "emodb (spliced)" if name == "emodb" else name
 
@@ -217,11 +216,11 @@ def _entries(
     return [Entry(each.id, partial(lambda episode, _: episode, each)) for each in corpus]
 
 
-def _name(ranker: Any) -> str:
+def _ranker_name(ranker: Any) -> str:
     return ranker if isinstance(ranker, str) else getattr(ranker, "name", type(ranker).__name__)
 
 
-def _ranker(ranker: Any) -> Any:
+def _unfitted_ranker(ranker: Any) -> Any:
     """An unfitted ranker, from its name or from an estimator."""
     if isinstance(ranker, str) and ranker in RANKERS:
         return ranker_class(ranker)()
@@ -234,10 +233,10 @@ def _ranker(ranker: Any) -> Any:
 
 def _feature_sets(ranker: Any, features: str | Sequence[str] | None, asked: bool) -> list[str]:
     """The sets that a ranker is tried on. Ours has its own cues, which count as "both"."""
-    names = _listed(features) or list(PAPER_FEATURES)
+    names = _as_list(features) or list(PAPER_FEATURES)
     if unknown := [name for name in names if name not in FEATURE_SETS]:
         raise InputError(f"--features {unknown[0]!r} is none of {', '.join(FEATURE_SETS)}.")
-    if _name(ranker) != OWN_RANKER:
+    if _ranker_name(ranker) != OWN_RANKER:
         return names
     if {"both", OWN_FEATURES} & set(names):
         return [OWN_FEATURES]
@@ -249,10 +248,10 @@ def _feature_sets(ranker: Any, features: str | Sequence[str] | None, asked: bool
     return []
 
 
-def _columns(
+def _usable_columns(
     examples: Sequence[Example], features: set[str], notes: Notes
 ) -> dict[str, tuple[str, ...]]:
-    """Each set's columns, less the paper's that are wholly empty. An empty cue counts as usual."""
+    """Each set's columns, less the paper's that are wholly empty. Our ranker keeps all its cues."""
     columns = {
         name: FEATURE_SETS[name] if name == OWN_FEATURES else measured_columns(examples, name)
         for name in sorted(features)

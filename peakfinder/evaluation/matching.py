@@ -11,15 +11,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from peakfinder.core import Span, WindowGrid
+from peakfinder.core.timeline import ROUNDING
 
 HIT_SECONDS = 2.0
-_ROUNDING = 1e-6
 
 
 def hits(start: ArrayLike, end: ArrayLike, peak: Span) -> np.ndarray:
     """Whether each window hits the peak. A peak that is an instant must lie in the window."""
     overlap = np.minimum(end, peak.end) - np.maximum(start, peak.start)
-    return overlap >= min(HIT_SECONDS, peak.end - peak.start) - _ROUNDING
+    return overlap >= min(HIT_SECONDS, peak.end - peak.start) - ROUNDING
 
 
 def window_labels(grid: WindowGrid, truth: Sequence[Span]) -> np.ndarray:

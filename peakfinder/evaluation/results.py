@@ -17,10 +17,10 @@ if TYPE_CHECKING:
     import pandas as pd
 
 JSON_VERSION = 1
-_RESAMPLES = 2000
+_BOOTSTRAP_DRAWS = 2000  # set by hand
 _MOST_COLUMNS = 12  # a group with more values is printed only on request
 
-Interval = tuple[float, float]
+ConfidenceInterval = tuple[float, float]
 
 
 @dataclass(frozen=True)
@@ -31,13 +31,15 @@ class Result:
     features: str
     precision: float
     recall: float
-    precision_interval: Interval
-    recall_interval: Interval
+    precision_interval: ConfidenceInterval
+    recall_interval: ConfidenceInterval
     groups: dict[str, dict[str, dict[str, float]]]  # as in groups["series"]["Bmr"]["precision"]
     episodes: list[dict[str, Any]]  # id, peaks, truth and hits
 
 
-def result(ranker: str, features: str, picks: Picks, examples: Sequence[Example], k: int) -> Result:
+def score_picks(
+    ranker: str, features: str, picks: Picks, examples: Sequence[Example], k: int
+) -> Result:
     """Score the picked windows against the truth."""
     hits = {each: count_hits(picks[each], each.truth) for each in examples}
 
@@ -69,9 +71,11 @@ def result(ranker: str, features: str, picks: Picks, examples: Sequence[Example]
     )
 
 
-def bootstrap(found: Sequence[int], true_peaks: Sequence[int], k: int) -> tuple[Interval, Interval]:
+def bootstrap(
+    found: Sequence[int], true_peaks: Sequence[int], k: int
+) -> tuple[ConfidenceInterval, ConfidenceInterval]:
     """The 95% percentile intervals of precision and recall, resampling whole episodes."""
-    draws = np.random.default_rng(0).integers(len(found), size=(_RESAMPLES, len(found)))
+    draws = np.random.default_rng(0).integers(len(found), size=(_BOOTSTRAP_DRAWS, len(found)))
     pairs = zip(np.take(found, draws), np.take(true_peaks, draws), strict=True)
     figures = [(precision(hits, k), recall(hits, true)) for hits, true in pairs]
     low, high = np.percentile(figures, [2.5, 97.5], axis=0).tolist()

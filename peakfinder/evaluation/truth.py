@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from peakfinder.core import Seconds, Span
+from peakfinder.core.timeline import ROUNDING
 from peakfinder.lexicon import affect_intensity
 
 Trace = tuple[np.ndarray, np.ndarray]  # one rater's times and values, in order of time
@@ -14,7 +15,6 @@ _TRACE_HOP: Seconds = 0.5  # between samples of the traces (§5.1)
 _MAXIMA = 3  # true peaks per session (§5.1)
 _MIN_DISTANCE: Seconds = 10.0  # two maxima closer than the paper's window are one peak
 _MIN_OVERLAP: Seconds = 2.0  # of marks that are merged (§4.1)
-_ROUNDING: Seconds = 1e-6
 
 
 def peaks_from_traces(
@@ -27,7 +27,7 @@ def peaks_from_traces(
     talking = np.zeros(len(times), bool)
     for start, end in speech:
         talking |= (start <= times) & (times <= end)
-    intensity = affect_intensity(_mean(valence, times), _mean(arousal, times))
+    intensity = affect_intensity(_raters_mean(valence, times), _raters_mean(arousal, times))
     rated = talking & ~np.isnan(intensity)
     # Pauses are cut out first, so that a trace that keeps rising across one has no maximum there.
     times, intensity = times[rated], intensity[rated].round(9)
@@ -39,7 +39,7 @@ def peaks_from_traces(
     return tuple(Span(time, time) for time in sorted(chosen))
 
 
-def _mean(traces: Sequence[Trace], times: np.ndarray) -> np.ndarray:
+def _raters_mean(traces: Sequence[Trace], times: np.ndarray) -> np.ndarray:
     """At each time, over the raters whose trace covers it; NaN where none does."""
     values = np.array([np.interp(times, *trace, left=np.nan, right=np.nan) for trace in traces])
     with np.errstate(invalid="ignore"):
@@ -82,5 +82,5 @@ def _overlapping(spans: Sequence[Span]) -> Iterator[set[int]]:
     active: list[int] = []
     for index, (start, end) in enumerate(spans):
         active = [each for each in active if spans[each].end >= start] + [index]
-        shared_end = min(start + _MIN_OVERLAP, end) - _ROUNDING
+        shared_end = min(start + _MIN_OVERLAP, end) - ROUNDING
         yield {each for each in active if spans[each].end >= shared_end}

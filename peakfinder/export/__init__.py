@@ -9,9 +9,10 @@ import numpy as np
 
 from peakfinder import __version__
 from peakfinder.core import Findings, Peak, Table
+from peakfinder.export.labels import reasons_text
 from peakfinder.io.files import PathLike
 from peakfinder.io.notes import Notes
-from peakfinder.io.output import Drafts, check_suffix, replacing
+from peakfinder.io.output import Drafts, check_suffix, write_text
 from peakfinder.io.tables.writing import write_table
 
 JSON_VERSION = 1
@@ -30,7 +31,7 @@ def peaks_table(peaks: Iterable[Peak]) -> Table:
         "score": np.array([peak.score for peak in rows], float),
         "speaker": np.array([peak.speaker or "" for peak in rows], object),
         "text": np.array([peak.text for peak in rows], object),
-        "reasons": np.array(["; ".join(peak.reasons) for peak in rows], object),
+        "reasons": np.array([reasons_text(peak) for peak in rows], object),
         "tone": np.array([peak.tone or "" for peak in rows], object),
     }
 
@@ -88,5 +89,4 @@ def write_peaks(
             ".srt": lambda: captions.srt(captions.peak_cues(findings)),
             ".vtt": lambda: captions.webvtt(captions.peak_cues(findings)),
         }[suffix]
-        with replacing(path, drafts) as draft:
-            draft.write_text(render(), encoding="utf-8", errors="replace", newline="\n")
+        write_text(path, render(), drafts)

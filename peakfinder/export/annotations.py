@@ -15,9 +15,9 @@ from xml.etree.ElementTree import SubElement
 import numpy as np
 
 from peakfinder.core import Analysis, Findings, Peak, Seconds
-from peakfinder.export.labels import one_line, printable, title
+from peakfinder.export.labels import one_line, printable, reasons_text, title
 
-_SHORTEST = 0.001  # seconds; Praat has no interval without a length
+_SHORTEST_INTERVAL: Seconds = 0.001  # Praat has no interval without a length
 _MEDIA_TYPES = {".wav": "audio/x-wav", ".mp4": "video/mp4"}  # as ELAN names them
 
 
@@ -38,16 +38,12 @@ def peak_tiers(findings: Findings) -> Tiers:
         "peaks": lambda peak: f"Peak {peak.rank}, score {peak.score:.2f}",
         "speaker": lambda peak: peak.speaker or "",
         "text": lambda peak: peak.text,
-        "reasons": lambda peak: "; ".join(peak.reasons),
+        "reasons": reasons_text,
     }
     return {
-        name: [Interval(peak.start, peak.end, text(peak)) for peak in _in_order(findings)]
+        name: [Interval(peak.start, peak.end, text(peak)) for peak in findings.in_time_order()]
         for name, text in texts.items()
     }
-
-
-def _in_order(findings: Findings) -> list[Peak]:
-    return sorted(findings, key=lambda peak: peak.start)
 
 
 def _without_overlap(intervals: Sequence[Interval], duration: Seconds) -> Iterator[Interval]:
@@ -55,11 +51,11 @@ def _without_overlap(intervals: Sequence[Interval], duration: Seconds) -> Iterat
     ends = np.maximum.accumulate([each.end for each in intervals]).tolist()
     limits = [*(each.start for each in intervals[1:]), duration]
     for each, end, limit in zip(intervals, ends, limits, strict=False):
-        if (end := min(max(end, each.start + _SHORTEST), limit)) > each.start:
+        if (end := min(max(end, each.start + _SHORTEST_INTERVAL), limit)) > each.start:
             yield Interval(float(each.start), float(end), printable(each.text))
 
 
-class _Sink(io.StringIO):
+class _KeptOpen(io.StringIO):
     def close(self) -> None:
         """Stay readable: `TextGrid.write` closes what it is given."""
 
@@ -68,15 +64,15 @@ def textgrid(tiers: Tiers, duration: Seconds) -> str:
     """A TextGrid that spans the whole recording, so that Praat opens it beside the sound."""
     from textgrid import IntervalTier, TextGrid
 
-    duration = max(float(duration), _SHORTEST)
-    grid, sink = TextGrid(maxTime=duration), _Sink()
+    duration = max(float(duration), _SHORTEST_INTERVAL)
+    grid, buffer = TextGrid(maxTime=duration), _KeptOpen()
     for name, intervals in tiers.items():
         # The library escapes the quotes of a text, but not those of a name.
         grid.append(IntervalTier(one_line(name).replace('"', '""'), maxTime=duration))
         for interval in _without_overlap(intervals, duration):
             grid[-1].add(*interval)
-    grid.write(sink)
-    return sink.getvalue()
+    grid.write(buffer)
+    return buffer.getvalue()
 
 
 def _media_descriptor(media: Path, folder: Path) -> dict[str, str]:
@@ -121,7 +117,9 @@ def eaf(tiers: Tiers, analysis: Analysis, folder: Path, *, linked: bool = False)
             else {"LINGUISTIC_TYPE_REF": "span"}
         )
         tier = SubElement(document, "TIER", link, TIER_ID=one_line(name))
-        for start, end, text in _without_overlap(intervals, max(analysis.duration, _SHORTEST)):
+        for start, end, text in _without_overlap(
+            intervals, max(analysis.duration, _SHORTEST_INTERVAL)
+        ):
             if not text:
                 continue
             count += 1
@@ -155,7 +153,7 @@ def audacity_labels(findings: Findings) -> str:
     """A label per line. The format has no escapes, so line breaks and tabs become spaces."""
     return "".join(
         f"{peak.start:.6f}\t{peak.end:.6f}\t"
-        + one_line(f"{title(peak)}: {peak.text or '; '.join(peak.reasons)}")
+        + one_line(f"{title(peak)}: {peak.text or reasons_text(peak)}")
         + "\n"
-        for peak in _in_order(findings)
+        for peak in findings.in_time_order()
     )

@@ -10,7 +10,7 @@ from peakfinder.export.labels import one_line
 from peakfinder.export.sequence import EditorSequence, MediaItem, sequence_of
 from peakfinder.export.timecode import Timecode
 from peakfinder.io.notes import Notes
-from peakfinder.io.output import Drafts, replacing
+from peakfinder.io.output import Drafts, write_text
 
 _DEFAULT_SIZE = (1920, 1080)  # of a timeline without any picture
 
@@ -200,11 +200,9 @@ def write_markers(
     render = {".edl": _edl, ".xml": _xml, ".otio": _otio}[path.suffix.lower()]
     timeline = sequence_of(findings, fps, timeline_start)
     if render is _edl and timeline_start is None:
-        (Notes() if notes is None else notes).add(
+        (notes or Notes()).add(
             f"{path}: the markers assume a timeline that starts at {_start_label(timeline)}, with "
             "the recording at its head. If yours differs, give --timeline-start or --fps; Resolve "
             "starts a new timeline at 01:00:00:00."
         )
-    text = render(timeline)
-    with replacing(path, drafts) as draft:
-        draft.write_text(text, encoding="utf-8", newline="")
+    write_text(path, render(timeline), drafts)

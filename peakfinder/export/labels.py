@@ -24,3 +24,8 @@ def one_line(text: str) -> str:
 def title(peak: Peak) -> str:
     """Such as "Peak 1 (Ana)"."""
     return f"Peak {peak.rank}" + (f" ({one_line(peak.speaker)})" if peak.speaker else "")
+
+
+def reasons_text(peak: Peak) -> str:
+    """The reasons, with semicolons between them."""
+    return "; ".join(peak.reasons)

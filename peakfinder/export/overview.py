@@ -19,7 +19,7 @@ from peakfinder.core.timeline import step_middle
 from peakfinder.core.turns import TURN_PAUSE
 from peakfinder.features.speaker_steps import SpeakerSteps
 
-MOST_LANES = 8  # that colours can tell apart; the least talkative speakers share the last
+MOST_LANES = 8  # as many as the palette has colours; those who talk least share the last
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +60,7 @@ def best_scores(findings: Findings, columns: int) -> np.ndarray:
     return np.fmax(best, np.interp(_middles(findings.episode, columns), centre, findings.scores))
 
 
-def _mean(
+def _column_means(
     times: np.ndarray, values: np.ndarray, episode: Analysis, columns: int, least: float = 1
 ) -> np.ndarray:
     known = np.isfinite(values)
@@ -70,7 +70,7 @@ def _mean(
 
 
 def _spoken_columns(spans: np.ndarray, episode: Analysis, columns: int) -> np.ndarray:
-    """The runs of columns that these starts and ends fill."""
+    """The runs of columns in which a speaker talks, from a row of starts and a row of ends."""
     starts, ends = spans[:, np.argsort(spans[0], kind="stable")]
     ends = np.maximum.accumulate(ends)
     first = np.flatnonzero(starts - np.r_[-np.inf, ends][:-1] >= TURN_PAUSE)
@@ -102,7 +102,9 @@ def _lanes(episode: Analysis, speech: list[SpeakerSteps], columns: int) -> list[
     for label, names in members:
         times, semitones = np.hstack([heard.get(name, [[], []]) for name in names])
         spans = _spoken_columns(np.hstack([talk[name] for name in names]), episode, columns)
-        lanes.append(Lane(label, hertz(_mean(times, semitones, episode, columns, least)), spans))
+        lanes.append(
+            Lane(label, hertz(_column_means(times, semitones, episode, columns, least)), spans)
+        )
     return lanes
 
 
@@ -121,7 +123,9 @@ def overview(findings: Findings, speech: list[SpeakerSteps], columns: int) -> Ov
     episode = findings.episode
     total = np.zeros(columns)
     for track in episode.contours:
-        total += np.nan_to_num(_mean(track.times, energy(track.intensity_db), episode, columns))
+        total += np.nan_to_num(
+            _column_means(track.times, energy(track.intensity_db), episode, columns)
+        )
     return Overview(
         times=_middles(episode, columns),
         score=best_scores(findings, columns),

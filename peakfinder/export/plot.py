@@ -23,9 +23,9 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 SUFFIXES = (".png", ".pdf", ".svg")
-_COLUMNS = 700
+_COLUMNS = 700  # equal parts of the recording: 100 to an inch
 _WIDTH_INCHES = 7.0  # across both columns of a two-column paper
-_LONGEST_NAME = 18
+_LONGEST_NAME = 18  # characters of a speaker's name; set by hand
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
 _PEAK_COLOUR, _SOUND_COLOUR = "#d55e00", "#555555"
 _SPEAKER_COLOURS = (

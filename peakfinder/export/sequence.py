@@ -11,11 +11,12 @@ from peakfinder.audio.container import open_container, picture_of
 from peakfinder.audio.opening import file_duration
 from peakfinder.core import Findings, Seconds
 from peakfinder.errors import InputError
-from peakfinder.export.labels import one_line, printable, title
+from peakfinder.export.labels import one_line, printable, reasons_text, title
 from peakfinder.export.timecode import Timecode, exact_rate, nearest_rate, parse_rate
 from peakfinder.io.files import existing_file
 
 _DEFAULT_FPS = Fraction(25)  # for audio alone
+_NOMINAL_OVER_AVERAGE = (0.9, 1.5)  # the ratios of frame rates that are plausible; set by hand
 
 
 class MediaItem(NamedTuple):
@@ -77,9 +78,9 @@ def sequence_of(findings: Findings, fps: float | str | None, start: str | None) 
             for item, first, end in zip(items, starts, ends, strict=True)
         ]
     markers = []
-    for peak in sorted(findings, key=lambda peak: peak.start):
+    for peak in findings.in_time_order():
         first = timecode.frames(peak.start)
-        comment = printable("\n".join(filter(None, [peak.text, "; ".join(peak.reasons)])))
+        comment = printable("\n".join(filter(None, [peak.text, reasons_text(peak)])))
         markers.append(
             PeakMarker(first, max(timecode.frames(peak.end) - first, 1), title(peak), comment)
         )
@@ -110,7 +111,8 @@ def _frame_rate(picture: VideoStream, default_fps: Fraction) -> Fraction:
     """The nominal rate where that is plausible, or else the standard one nearest the average."""
     nominal, average = float(picture.guessed_rate or 0), float(picture.average_rate or 0)
     # At a variable rate, the nominal one is often just the resolution of the timestamps.
-    plausible = not average or 0.9 < nominal / average < 1.5
+    low, high = _NOMINAL_OVER_AVERAGE
+    plausible = not average or low < nominal / average < high
     plausible |= average < 23 < nominal <= 60  # a screen recording leaves frames out
     return nearest_rate(
         nominal if plausible and exact_rate(nominal) else average or float(default_fps)

@@ -10,7 +10,7 @@ from peakfinder.core.sounds import merged_sounds
 from peakfinder.export.annotations import Interval, eaf, textgrid
 from peakfinder.export.labels import one_line
 from peakfinder.io.files import PathLike
-from peakfinder.io.output import check_suffix, replacing
+from peakfinder.io.output import check_suffix, write_text
 from peakfinder.io.tables.writing import write_table
 
 SUFFIXES = {
@@ -58,8 +58,7 @@ def write_spans(table: Table, analysis: Analysis, path: PathLike, kind: str) -> 
         ".TextGrid": lambda: textgrid(tiers or {kind: []}, analysis.duration),
         ".eaf": lambda: eaf(tiers or {kind: []}, analysis, Path(path).resolve().parent),
     }[suffix]()
-    with replacing(path) as draft:
-        draft.write_text(text, encoding="utf-8", errors="replace", newline="\n")
+    write_text(path, text)
 
 
 def _rttm(table: Table, recording: str) -> str:

@@ -3,10 +3,16 @@
 import hashlib
 import os
 from pathlib import Path
+from typing import TypeGuard
 
 from peakfinder.errors import InputError
 
 PathLike = str | os.PathLike[str]
+
+
+def is_path(source: object) -> TypeGuard[PathLike]:
+    """Whether an argument names a file, where it might also be data or a list of files."""
+    return isinstance(source, str | os.PathLike)
 
 
 def existing_file(path: PathLike) -> Path:

@@ -1,12 +1,11 @@
 """Notes: what a reader of a result should know, though it did not stop the work."""
 
 import logging
-import os
 import threading
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from peakfinder.io.files import as_name
+from peakfinder.io.files import as_name, is_path
 
 logger = logging.getLogger("peakfinder")
 
@@ -40,7 +39,7 @@ class Notes:
     def shareable(self, files: Iterable[object] = ()) -> tuple[str, ...]:
         """The notes as a result holds them. Results are shared, so `files` lose their folders."""
         notes = list(self)
-        for path in (Path(each) for each in files if isinstance(each, str | os.PathLike)):
+        for path in (Path(each) for each in files if is_path(each)):
             notes = [each.replace(str(path), path.name or str(path)) for each in notes]
         return tuple(dict.fromkeys(map(as_name, notes)))
 

@@ -7,7 +7,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from peakfinder.errors import InputError
-from peakfinder.io.files import PathLike
+from peakfinder.io.files import PathLike, is_path
 from peakfinder.io.overwriting import check_replaceable
 
 
@@ -25,7 +25,7 @@ def format_suffix(output: PathLike) -> str:
     return Path(output).suffix.lower() or (".csv" if _device(Path(output)) else "")
 
 
-def _real(path: PathLike) -> Path:
+def _real_path(path: PathLike) -> Path:
     return Path(os.path.realpath(path))
 
 
@@ -38,9 +38,11 @@ def _check_writable(output: Path, *places: Path) -> None:
 
 def check_folder(folder: PathLike) -> None:
     """Refuse, before any work is done, a folder that can neither be made nor written in."""
-    nearest = next(filter(Path.exists, (_real(folder), *_real(folder).parents)), None)
+    nearest = next(filter(Path.exists, (_real_path(folder), *_real_path(folder).parents)), None)
     if nearest is None:
-        raise InputError(f"{folder}: there is no drive {_real(folder).anchor}. Check the name.")
+        raise InputError(
+            f"{folder}: there is no drive {_real_path(folder).anchor}. Check the name."
+        )
     if not nearest.is_dir():
         raise InputError(f"{folder}: {nearest.name} is a file. Name a folder to write in.")
     _check_writable(Path(folder), nearest)
@@ -69,13 +71,13 @@ def check_output(
     output = Path(output)
     if output.is_dir():
         raise InputError(f"{output}: this is a folder. Name a file to write.")
-    paths = [Path(each) for each in inputs if isinstance(each, str | os.PathLike)]
+    paths = [Path(each) for each in inputs if is_path(each)]
     if output.exists() and any(path.exists() and output.samefile(path) for path in paths):
         raise InputError(
             f"{output}: this is an input, and would be overwritten. Name another file."
         )
     if not _device(output):
-        folder = (_real(output) if output.is_symlink() else output).parent
+        folder = (_real_path(output) if output.is_symlink() else output).parent
         if not folder.is_dir():
             raise InputError(f"{output}: the folder {folder} does not exist. Create it first.")
         _check_writable(output, folder, output)
@@ -86,7 +88,7 @@ def check_output(
 def check_outputs(outputs: Mapping[str, PathLike | None], inputs: Sequence[object]) -> None:
     """Check the output of each kind that was asked for, and that no two are the same file."""
     asked = ((kind, path) for kind, path in outputs.items() if path is not None)
-    paths = [_real(check_output(path, inputs, kind=kind)) for kind, path in asked]
+    paths = [_real_path(check_output(path, inputs, kind=kind)) for kind, path in asked]
     if twice := next((path for path in paths if paths.count(path) > 1), None):
         raise InputError(f"{twice}: two results would be written to this file. Name one for each.")
 
@@ -107,11 +109,17 @@ def replacing(
         yield (drafts or alone).enter_context(_draft(Path(path), private))
 
 
+def write_text(path: PathLike, text: str, drafts: Drafts | None = None) -> None:
+    """Write UTF-8 by way of a draft. Line ends stay as they are, on every system."""
+    with replacing(path, drafts) as draft:
+        draft.write_bytes(text.encode(errors="replace"))
+
+
 @contextmanager
 def _draft(path: Path, private: bool) -> Iterator[Path]:
     from tempfile import gettempdir
 
-    target, stream = _real(path), _device(path)
+    target, stream = _real_path(path), _device(path)
     folder = Path(gettempdir()) if stream else target.parent
     draft = folder / f".peakfinder-{os.urandom(6).hex()}{path.suffix}"
     try:

@@ -12,7 +12,7 @@ from pathlib import Path
 from peakfinder.errors import InputError
 from peakfinder.io.files import PathLike, cache_folder, content_hash, private_folder
 
-_SAMPLE_BYTES = 2**20  # read from each end of a file; the peaks of any recording fit in less
+_END_BYTES = 2**20  # read from each end of a file; the peaks of any recording fit in less
 _PEAK = r"Peak \d+"
 # For each kind of result, patterns that match the start of such a file and of no other.
 _SIGNATURES = {
@@ -59,9 +59,9 @@ _PLAIN_TEXT_SUFFIXES = (".txt", ".md")  # where a single line can be a transcrip
 
 def own_format(path: PathLike) -> str | None:
     """The kind of result that a file holds, or None if peakfinder did not write it."""
-    sample = _sample_of(Path(path))
+    ends = _both_ends(Path(path))
     for kind, signatures in _SIGNATURES.items():
-        if sample and any(re.match(each, sample, re.DOTALL) for each in signatures):
+        if ends and any(re.match(each, ends, re.DOTALL) for each in signatures):
             return kind
     return None
 
@@ -106,16 +106,16 @@ def _written_marker(path: Path, kind: str, checksums: Path | None) -> Path:
     return (checksums or cache_folder("written")) / f"{kind}-{content_hash(path)}"
 
 
-def _sample_of(path: Path) -> str:
+def _both_ends(path: Path) -> str:
     """The first and the last bytes as Latin-1, without a byte order mark or carriage returns."""
     try:
         with path.open("rb") as file:
-            sample = file.read(_SAMPLE_BYTES)
-            file.seek(max(file.tell(), path.stat().st_size - _SAMPLE_BYTES))
-            sample += file.read()
+            ends = file.read(_END_BYTES)
+            file.seek(max(file.tell(), path.stat().st_size - _END_BYTES))
+            ends += file.read()
     except OSError:
         return ""
-    return sample.removeprefix(b"\xef\xbb\xbf").decode("latin-1").replace("\r\n", "\n")
+    return ends.removeprefix(b"\xef\xbb\xbf").decode("latin-1").replace("\r\n", "\n")
 
 
 def _is_placeholder(path: Path) -> bool:
@@ -123,4 +123,4 @@ def _is_placeholder(path: Path) -> bool:
     if not path.stat().st_size:
         return True
     plain_text = path.suffix.lower() in _PLAIN_TEXT_SUFFIXES
-    return not plain_text and bool(re.fullmatch(r"[A-Za-z ]{1,40}\n?", _sample_of(path)))
+    return not plain_text and bool(re.fullmatch(r"[A-Za-z ]{1,40}\n?", _both_ends(path)))

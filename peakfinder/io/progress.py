@@ -9,6 +9,7 @@ from contextlib import ExitStack, contextmanager
 
 from peakfinder.io.notes import logger
 
+# Both set by hand.
 _QUIET_SECONDS = 1.0  # quicker work shows no progress, and so never pays for importing rich
 _LINE_SECONDS = 10.0  # between progress lines in a pipe or a log
 _display = threading.Lock()  # held by the outermost piece of work; nested work stays quiet

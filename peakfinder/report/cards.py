@@ -30,13 +30,16 @@ from peakfinder.report.drawing import WIDTH, Scale, Tick, clock_ticks, line, pit
 if TYPE_CHECKING:
     from peakfinder.audio import Recording
 
+# All set by hand.
 _LEAD_IN, _TAIL = 2.0, 1.0  # seconds heard before and after a peak
 _LONGEST_PLAYED = 600.0  # seconds of a very long window that a card plays
-_PITCH_POINTS = 800
-_PICTURE_COLUMNS = 20_000  # a page's share, so that many peaks get coarser pictures
+_PITCH_POINTS = 800  # of one curve, at most
+_PITCH_BREAK_OCTAVES = 1 / 3  # a larger leap is a tracking error or a new syllable, and not drawn
+_PAGE_PIXELS = 20_000  # the width of all spectrograms together, so many peaks get coarser ones
+_SPECTROGRAM_PIXELS = (300, 1400)  # the least and the greatest width of one
 
 
-class Word(NamedTuple):
+class CardWord(NamedTuple):
     """A word on a card. It is `inside` the peak, or else in its lead-in or tail."""
 
     text: str
@@ -48,7 +51,7 @@ class Word(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Pitch:
+class PitchCurves:
     """The pitch of each voice that is heard on a card."""
 
     paths: list[tuple[bool, str]]  # whether the voice is the peak's speaker, and its SVG path
@@ -62,7 +65,7 @@ class Player:
 
     sound: str
     picture: str
-    pitch: Pitch | None
+    pitch: PitchCurves | None
     ticks: list[Tick]
     left: float  # where the peak begins and ends
     right: float
@@ -75,19 +78,19 @@ class Card:
     peak: Peak
     span: Span  # the peak with its lead-in and tail
     colour: int | None  # of its speaker's lane
-    turns: list[tuple[str, list[Word]]]  # a speaker, and what they said
+    turns: list[tuple[str, list[CardWord]]]  # a speaker, and what they said
     player: Player | None
     verdicts: dict[str, str]  # each verdict's line of the verdicts CSV
 
 
-def _turns(words: Words, peak: Peak, span: Span) -> list[tuple[str, list[Word]]]:
-    def shown(said: Words) -> list[Word]:
+def _quoted_words(words: Words, peak: Peak, span: Span) -> list[tuple[str, list[CardWord]]]:
+    def shown(said: Words) -> list[CardWord]:
         inside = np.isin(said.midpoint, said.within(peak.start, peak.end).midpoint)
         emotive = inside & (affect_intensity(said.valence, said.arousal) > EMOTIVE_INTENSITY)
         tone = np.where(emotive, np.where(said.valence < 0, "unpleasant", "pleasant"), "")
         start = np.maximum(said.start - span.start, 0).round(2)
         columns = said.text, start, inside, tone, said.valence, said.arousal
-        return list(map(Word, *(column.tolist() for column in columns)))
+        return list(map(CardWord, *(column.tolist() for column in columns)))
 
     return [(turn.speaker[0], shown(turn)) for turn in quoted_turns(words.within(*span))]
 
@@ -96,7 +99,9 @@ def _steps_in(own: SpeakerSteps, start: float, end: float) -> np.ndarray:
     return own.step[slice(*np.searchsorted(own.step, step_at([start, end])))]
 
 
-def _pitch(episode: Analysis, speech: list[SpeakerSteps], peak: Peak, span: Span) -> Pitch | None:
+def _pitch_curves(
+    episode: Analysis, speech: list[SpeakerSteps], peak: Peak, span: Span
+) -> PitchCurves | None:
     present = [voice for voice in speech if len(_steps_in(voice, *span))]
     if not present:
         return None
@@ -121,11 +126,10 @@ def _pitch(episode: Analysis, speech: list[SpeakerSteps], peak: Peak, span: Span
     x = (frames - first + 0.5) / (stop - first) * WIDTH
     paths = []
     for voice, track in zip(present, octaves, strict=True):
-        # A leap of a third of an octave is a tracking error or a new syllable, so the line breaks.
-        leap = np.abs(np.diff(track, prepend=np.nan)) > 1 / 3
+        leap = np.abs(np.diff(track, prepend=np.nan)) > _PITCH_BREAK_OCTAVES
         paths.append((voice is main, line(x, scale(np.where(leap, np.nan, track)))))
     usual = Tick(float(scale(np.log2(usual_hz))), f"{usual_hz:.0f} Hz")
-    return Pitch(paths, pitch_ticks(scale, gap=16), usual)
+    return PitchCurves(paths, pitch_ticks(scale, gap=16), usual)
 
 
 def _verdicts(episode: str, peak: Peak) -> dict[str, str]:
@@ -153,24 +157,24 @@ def cards(
         for peak in findings
     ]
     bit_rate = media.bit_rate_for(sum(span.end - span.start for span in spans))
-    columns = int(np.clip(_PICTURE_COLUMNS // (len(spans) or 1), 300, 1400))
+    columns = int(np.clip(_PAGE_PIXELS // (len(spans) or 1), *_SPECTROGRAM_PIXELS))
 
     def player(peak: Peak, span: Span) -> Player | None:
         if recording is None:
             return None
-        samples = recording.excerpt(*span, media.RATE)
+        samples = recording.excerpt(*span, media.RATE_HZ)
         left, right = np.interp([peak.start, peak.end], span, [0, 100]).round(2).tolist()
         return Player(
             sound=media.sound(samples, bit_rate),
             picture=media.spectrogram(samples, columns),
-            pitch=_pitch(episode, speech, peak, span),
+            pitch=_pitch_curves(episode, speech, peak, span),
             ticks=clock_ticks(*span, most=7),
             left=left,
             right=right,
         )
 
     def card(peak: Peak, span: Span) -> Card:
-        turns = [] if episode.words is None else _turns(episode.words, peak, span)
+        turns = [] if episode.words is None else _quoted_words(episode.words, peak, span)
         colour, heard = colours.get(peak.speaker or ""), player(peak, span)
         advance(1)
         return Card(peak, span, colour, turns, heard, _verdicts(episode.id, peak))

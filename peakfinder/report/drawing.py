@@ -1,13 +1,13 @@
 """SVG paths and axes. Paths lie in a box of WIDTH by HEIGHT that the page stretches to fit."""
 
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from peakfinder.core import Seconds
+from peakfinder.core.series import runs
 from peakfinder.io.times import clock
 
 WIDTH, HEIGHT = 1000, 100
@@ -24,7 +24,7 @@ class Tick(NamedTuple):
 
 @dataclass(frozen=True)
 class Scale:
-    """An upright axis, from `low` at the bottom of the box to `high` at its top."""
+    """A vertical axis, from `low` at the bottom of the box to `high` at its top."""
 
     low: float
     high: float
@@ -41,27 +41,26 @@ class Scale:
         return np.round(np.subtract(self.high, values) / (self.high - self.low) * HEIGHT, 1)
 
 
-def _runs(x: np.ndarray, y: np.ndarray) -> list[list[str]]:
+def _unbroken_points(x: np.ndarray, y: np.ndarray) -> list[list[str]]:
     """The points of each stretch without a NaN."""
-    edges = np.flatnonzero(np.diff(np.isfinite(y), prepend=False, append=False)).tolist()
     points = [f"{a:g} {b:g}" for a, b in zip(x.round(1).tolist(), y.tolist(), strict=True)]
-    return [points[first:stop] for first, stop in list(pairwise(edges))[::2]]
+    return [points[first:stop] for first, stop in zip(*runs(np.isfinite(y)), strict=True)]
 
 
 def line(x: np.ndarray, y: np.ndarray) -> str:
     """A line that breaks at each NaN. A lone point shows as a dot."""
-    return "".join(f"M{' '.join(run)}h0" for run in _runs(x, y))
+    return "".join(f"M{' '.join(run)}h0" for run in _unbroken_points(x, y))
 
 
 def dots(x: np.ndarray, y: np.ndarray) -> str:
     """Strokes of no length, which round caps turn into dots."""
-    return "".join(f"M{point}h0" for run in _runs(x, y) for point in run)
+    return "".join(f"M{point}h0" for run in _unbroken_points(x, y) for point in run)
 
 
 def area(x: np.ndarray, y: np.ndarray) -> str:
-    """What lies below the line."""
+    """The filled area under a line."""
     floor = np.nan_to_num(np.minimum(y, HEIGHT), nan=HEIGHT)
-    return f"M0 {HEIGHT}V{floor[0]:g}L{' '.join(_runs(x, floor)[0])}H{WIDTH}V{HEIGHT}z"
+    return f"M0 {HEIGHT}V{floor[0]:g}L{' '.join(_unbroken_points(x, floor)[0])}H{WIDTH}V{HEIGHT}z"
 
 
 def clock_ticks(start: Seconds, end: Seconds, most: int) -> list[Tick]:

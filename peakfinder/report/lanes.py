@@ -8,14 +8,15 @@ from peakfinder.core import Findings, Peak
 from peakfinder.export.overview import Overview
 from peakfinder.report.drawing import WIDTH, Scale, Tick, area, clock_ticks, dots, line, pitch_ticks
 
-COLUMNS = 500
-_BADGE_ROWS = 3
-_BADGE_PERCENT = 7.0  # of the timeline's width on a phone
+# All set by hand.
+COLUMNS = 500  # equal parts of the recording, each drawn as one value
+_BADGE_ROWS = 3  # in which the peaks' numbers stand above the timeline
+_BADGE_PERCENT = 7.0  # a number's width, of the timeline's on a phone
 
 
 @dataclass(frozen=True)
 class Marker:
-    """Where a peak lies, in percent of the recording, and the row that keeps its badge clear."""
+    """Where a peak lies, in percent of the recording, and the row in which its number stands."""
 
     peak: Peak
     left: float

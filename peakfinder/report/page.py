@@ -9,7 +9,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from peakfinder import __version__
 from peakfinder.export.labels import printable
 from peakfinder.io.files import PathLike
-from peakfinder.io.output import Drafts, replacing
+from peakfinder.io.output import Drafts, write_text
 from peakfinder.io.times import clock
 
 _TEMPLATES = Path(__file__).with_name("templates")
@@ -39,6 +39,4 @@ def write_page(
     template: str, path: PathLike, drafts: Drafts | None = None, **values: object
 ) -> None:
     """Fill a template that extends base.html, which takes a `title`."""
-    page = printable(_environment.get_template(template).render(values))
-    with replacing(path, drafts) as draft:
-        draft.write_text(page, encoding="utf-8", newline="\n")
+    write_text(path, printable(_environment.get_template(template).render(values)), drafts)

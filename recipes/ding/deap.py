@@ -18,7 +18,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from peakfinder.comments.affect.agreement import agreement, video_agreement
-from peakfinder.comments.affect.examples import Examples
+from peakfinder.comments.affect.examples import RatedComments
 from peakfinder.comments.affect.fitting import TrainingRun
 from peakfinder.comments.affect.model import choose_device
 from peakfinder.comments.affect.options import OBJECTIVES
@@ -48,7 +48,7 @@ def ends(scores: np.ndarray, count: int) -> dict[str, np.ndarray]:
 
 def measures(
     scores: np.ndarray,
-    test: Examples,
+    test: RatedComments,
     truth: dict[str, np.ndarray],
     constants: dict[str, np.ndarray],
 ) -> list[dict]:
@@ -63,7 +63,7 @@ def measures(
 
 
 def cross_validate(
-    examples: Examples, labels: pd.DataFrame | None, arguments: argparse.Namespace
+    examples: RatedComments, labels: pd.DataFrame | None, arguments: argparse.Namespace
 ) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
     """Every epoch's errors, the word categories at the ends, and the first fold's study items."""
     rest, test = examples.split(0.2, seed=0)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from peakfinder.comments.affect.examples import Examples
+from peakfinder.comments.affect.examples import RatedComments
 from peakfinder.comments.affect.options import TrainingOptions, choose_options
 from peakfinder.comments.affect.training import rated_comments
 from recipes.ding.csmv import video_ratings
@@ -70,7 +70,7 @@ def set_up(arguments: argparse.Namespace) -> None:
     arguments.output.mkdir(parents=True, exist_ok=True)
 
 
-def table_1(files: tuple[Path, Path], paper: tuple[int, int, int]) -> Examples:
+def table_1(files: tuple[Path, Path], paper: tuple[int, int, int]) -> RatedComments:
     """Read the data and print its size beside the paper's."""
     examples = rated_comments(*files)
     here = len(examples.ratings.mean), len(examples.videos), len(examples)

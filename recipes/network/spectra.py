@@ -6,7 +6,7 @@ import torch
 from peakfinder.analysis import network, spectrogram
 
 FRAME_RATE_HZ = spectrogram.FRAME_RATE_HZ
-FRAMES_PER_STEP = network.FRAMES_PER_STEP
+FRAMES_PER_STEP = network.MEL_FRAMES_PER_STEP
 WINDOW_SAMPLES = spectrogram.WINDOW_SAMPLES
 HOP_SAMPLES = spectrogram.HOP_SAMPLES
 BANDS = spectrogram.BANDS

@@ -18,7 +18,7 @@ import pytest
 import soundfile
 
 import peakfinder
-from peakfinder.analysis.prosody.frames import Analyser
+from peakfinder.analysis.prosody.frames import FrameAnalyser
 from peakfinder.io.cache import cached
 from peakfinder.io.tables import writing as tabular
 from tests.voices import syllables
@@ -186,7 +186,7 @@ def test_a_figure_that_does_not_fit_on_the_disk_gets_one_line(folder):
 
 @posix
 def test_ctrl_c_stops_the_work_and_writes_nothing(run, folder, monkeypatch, request):
-    measure, main, blocks = Analyser.measure, threading.get_ident(), count()
+    measure, main, blocks = FrameAnalyser.measure, threading.get_ident(), count()
 
     def interrupted(*arguments):
         if next(blocks) == 5:
@@ -196,7 +196,7 @@ def test_ctrl_c_stops_the_work_and_writes_nothing(run, folder, monkeypatch, requ
     # Under nohup, a process starts with this signal ignored.
     request.addfinalizer(partial(signal.signal, signal.SIGINT, signal.getsignal(signal.SIGINT)))
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    monkeypatch.setattr(Analyser, "measure", interrupted)
+    monkeypatch.setattr(FrameAnalyser, "measure", interrupted)
     monkeypatch.setattr("peakfinder.analysis.prosody.blocks.BLOCK_SAMPLES", 1)  # a block a second
     soundfile.write("long.wav", np.tile(syllables(150, 1), 600), 16_000)
     result = run("extract", "long.wav", "--pitch-floor", 75, "-o", "out.csv")

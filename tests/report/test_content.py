@@ -56,13 +56,13 @@ def test_what_viewers_said_is_among_the_reasons(tmp_path):
 
 def test_many_peaks_get_leaner_sound():
     for seconds, expected in ((3 * 13, 48_000), (50 * 13, 24_000), (500 * 13, 16_000)):
-        uri = media.sound(np.zeros(media.RATE, np.float32), media.bit_rate_for(seconds))
+        uri = media.sound(np.zeros(media.RATE_HZ, np.float32), media.bit_rate_for(seconds))
         with av.open(unpacked(uri)) as container:
             assert container.streams.audio[0].codec_context.bit_rate == expected
 
 
 def test_the_spectrogram_puts_a_tone_at_its_time_and_frequency():
-    time = np.arange(2 * media.RATE) / media.RATE
+    time = np.arange(2 * media.RATE_HZ) / media.RATE_HZ
     tone = np.sin(2 * np.pi * 1000 * time) * (time > 1.5)
     picture = np.asarray(Image.open(unpacked(media.spectrogram(tone, 200))).convert("L"))
     assert 4000 * (1 - picture[:, 175].argmax() / len(picture)) == pytest.approx(1000, abs=50)

@@ -25,9 +25,9 @@ from peakfinder.transcripts.cues import SoundMark, Untimed
 from peakfinder.transcripts.marked_sounds import LONGEST_OPEN_SOUND, merged, sound_at
 
 # All are set by hand.
-_LEAST_SHARE = 0.35  # of the shorter side's letters must match; another text reaches about 0.05
-_LEAST_LETTERS = 100  # the shorter side counts as this long, since a phrase can match by chance
-_PASSAGE = 25  # words; a longer unmatched run is a passage of its own, not a mishearing
+_MIN_MATCHED_SHARE = 0.35  # of the shorter side's letters; an unrelated text reaches about 0.05
+_MIN_LETTERS = 100  # the shorter side counts as this long, since a phrase can match by chance
+_MAX_MISHEARD_WORDS = 25  # a longer unmatched run is a passage that one side lacks
 _PHRASE_PAUSE: Seconds = 0.2  # after a longer pause, a skipped passage may start or end
 
 
@@ -69,7 +69,7 @@ def timed_by(
     found, letters = origin >= 0, np.diff(written.word_edges)
 
     shorter, longer = sorted([len(written), len(spoken)])
-    if letters[found].sum() <= _LEAST_SHARE * max(shorter, min(_LEAST_LETTERS, longer)):
+    if letters[found].sum() <= _MIN_MATCHED_SHARE * max(shorter, min(_MIN_LETTERS, longer)):
         begins = f'which begins "{_excerpt(heard.text)}"' if len(heard) else "where none is heard"
         raise InputError(
             f"{source}: this text does not belong to {audio}. Only {found.sum()} of its "
@@ -83,20 +83,20 @@ def timed_by(
     said = np.ones(len(text), bool)
     for gap in map(range, *runs(~found)):
         low, high = room_for(gap, start, end, speech)
-        parts = utterance if len(gap) > _PASSAGE else line
+        parts = utterance if len(gap) > _MAX_MISHEARD_WORDS else line
         said[gap] = ~_unspoken(gap, (high - low) / length[gap].sum(), text, parts, source, notes)
     if not said.all():
         passages = [f'"{_excerpt(text[a:b])}"' for a, b in zip(*runs(~said), strict=True)]
         notes.add(
-            f"{source}: left out {(~said).sum()} word(s) that nobody says: {_listed(passages)}."
+            f"{source}: left out {(~said).sum()} word(s) that nobody says: {_first_few(passages)}."
         )
-    speaker = _speakers(untimed.speaker, utterance, origin, heard)[said]
+    speaker = _word_speakers(untimed.speaker, utterance, origin, heard)[said]
     start, end, length, utterance = start[said], end[said], length[said], utterance[said]
     for gap in map(range, *runs(~found[said])):
         place(gap, start, end, length, utterance, speech)
     language = untimed.language or heard.language
     start, end = speech.seconds(start, end)
-    sounds = _timed_sounds(untimed.sounds, said, start, end)
+    sounds = _placed_sounds(untimed.sounds, said, start, end)
     words = Words.of(start, end, text[said], speaker, utterance, language=language, sounds=sounds)
     _note_omissions(words, heard, source, notes)
     return words
@@ -119,11 +119,8 @@ def _heard_words(written: Letters, spoken: Letters, heard: Words) -> tuple[np.nd
         into = ((match[letter] + edge - letter - first) / (last - first)).clip(0, 1)
         return heard.start[word] + into * (heard.end - heard.start)[word], word
 
-    start, end, origin = (
-        np.zeros(len(rank) - 1),
-        np.zeros(len(rank) - 1),
-        np.full(len(rank) - 1, -1),
-    )
+    count = len(rank) - 1
+    start, end, origin = np.zeros(count), np.zeros(count), np.full(count, -1)
     start[words], origin[words] = seconds(matched[rank[words]], edges[words])
     end[words], _ = seconds(matched[rank[words + 1] - 1], edges[words + 1])
     # Two written words that share one heard word may overlap. Split the overlap between them.
@@ -145,20 +142,20 @@ def _unspoken(
     """
     around = [parts[word] for word in (gap.start - 1, gap.stop) if 0 <= word < len(text)]
     whole = ~np.isin(parts[gap], around)
-    if len(gap) > _PASSAGE:
+    if len(gap) > _MAX_MISHEARD_WORDS:
         if 0.5 <= fill <= 2:
             notes.add(
                 f'{source}: the {len(gap)} words from "{_excerpt(text[gap])}" were not recognised. '
                 "Their times are estimated from the words around them."
             )
             return np.zeros(len(gap), bool)
-        return whole | (len(gap) - whole.sum() > _PASSAGE)
+        return whole | (len(gap) - whole.sum() > _MAX_MISHEARD_WORDS)
     # A heading or a footer. Amid the text, a short sentence may be a reply that Whisper missed.
     sentence = any(ends_sentence(word) or word.endswith(",") for word in text[gap][whole])
     return whole & (fill < 0.5 and (len(around) == 1 or not sentence))
 
 
-def _timed_sounds(
+def _placed_sounds(
     marks: Sequence[SoundMark], said: np.ndarray, start: np.ndarray, end: np.ndarray
 ) -> tuple[Sound, ...]:
     """A marked sound lies in the pause where it is written. The times are of the `said` words."""
@@ -177,7 +174,7 @@ def _timed_sounds(
     return merged(sounds)
 
 
-def _speakers(
+def _word_speakers(
     named: np.ndarray, utterance: np.ndarray, origin: np.ndarray, heard: Words
 ) -> np.ndarray:
     """The text's speakers. If it names none, each utterance takes the name of its channel."""
@@ -195,13 +192,13 @@ def _note_omissions(words: Words, heard: Words, source: PathLike, notes: Notes) 
     low, high = np.r_[0, np.maximum.accumulate(words.end)], np.r_[words.start, np.inf]
     middles = np.sort(heard.midpoint)
     first, stop = np.searchsorted(middles, np.stack([low, high]))
-    omitted = stop - first > _PASSAGE
+    omitted = stop - first > _MAX_MISHEARD_WORDS
     spans = zip(middles[first[omitted]], middles[stop[omitted] - 1], strict=True)
     if places := [f"{clock(start)} to {clock(end)}" for start, end in spans]:
-        notes.add(f"{source}: has no text for the speech from {_listed(places)}.")
+        notes.add(f"{source}: has no text for the speech from {_first_few(places)}.")
 
 
-def _listed(items: list[str]) -> str:
+def _first_few(items: list[str]) -> str:
     return ", ".join(items[:3]) + (f" and {len(items) - 3} more" if len(items) > 3 else "")
 
 

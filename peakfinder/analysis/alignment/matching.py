@@ -1,4 +1,4 @@
-"""Which letters of a text are which letters of what was heard.
+"""Aligning the letters of a text with those of the recognised words.
 
 Trigrams of words that both share, chained in order, are anchors. Between anchors, dynamic
 programming over letters matches misheard and respelled words ("wood cutters", "Caxton's" as
@@ -24,10 +24,9 @@ _NGRAM = 3  # words
 _REPEATS = 8  # where a trigram recurs, the occurrences tried on either side of the likeliest
 _ANCHOR_DEPTH = 3  # a word with this many matched words on both sides is an anchor
 _MOST_CELLS = 4_000_000  # of one dynamic programming table
-# An equal letter gains _STEP, and 1 more at the edge of a word on both sides; any other step loses
-# _STEP. To skip any length of either side costs _SKIP, and more for each of its ends that falls
-# inside a sentence or inside a word.
-_STEP, _SKIP, _IN_SENTENCE, _IN_WORD = 2, 28, 4, 20
+_LETTER_SCORE = 2  # gained by an equal letter, lost by any other step; a shared word edge adds 1
+_GAP_COST = 28  # of skipping any length of either side
+_MID_SENTENCE_COST, _MID_WORD_COST = 4, 20  # added for each end of a gap that falls there
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,8 +49,8 @@ class Letters:
         keys = [plain[word] for word in words]
         tokens = [token for key in keys for token in _TOKEN.findall(key)]
         word_edges, token_edges = (np.cumsum([0, *map(len, each)]) for each in (keys, tokens))
-        cost = np.full(word_edges[-1] + 1, _IN_WORD, np.int32)
-        cost[token_edges] = _IN_SENTENCE
+        cost = np.full(word_edges[-1] + 1, _MID_WORD_COST, np.int32)
+        cost[token_edges] = _MID_SENTENCE_COST
         cost[word_edges[np.append(breaks, True)]] = 0
         codes = np.frombuffer("".join(keys).encode("utf-32-le"), "<u4")
         return cls(codes, word_edges, cost, tokens, token_edges)
@@ -63,11 +62,11 @@ class Letters:
 def match_letters(written: Letters, heard: Letters) -> np.ndarray:
     """For each written letter, the heard letter that it equals, or -1. Matches keep their order."""
     match = np.full(len(written), -1)
-    ours, theirs, depth = _shared_tokens(written.tokens, heard.tokens)
+    in_text, in_speech, depth = _shared_tokens(written.tokens, heard.tokens)
     # An empty anchor at either end puts every piece between two.
-    at = np.r_[0, written.token_edges[ours], len(written)]
-    to = np.r_[0, heard.token_edges[theirs], len(heard)]
-    size = np.r_[0, np.diff(written.token_edges)[ours], 0]
+    at = np.r_[0, written.token_edges[in_text], len(written)]
+    to = np.r_[0, heard.token_edges[in_speech], len(heard)]
+    size = np.r_[0, np.diff(written.token_edges)[in_text], 0]
     depth = np.r_[_ANCHOR_DEPTH, depth, _ANCHOR_DEPTH]
     anchors = np.flatnonzero(depth >= _ANCHOR_DEPTH).tolist()
     pieces = list(pairwise(anchors))
@@ -83,17 +82,17 @@ def match_letters(written: Letters, heard: Letters) -> np.ndarray:
             continue
         match[at[left] : rows.start] = np.arange(to[left], columns.start)
         if 0 < cells <= _MOST_CELLS:
-            match[rows] = _best_path(written, rows, heard, columns)
+            match[rows] = _align_piece(written, rows, heard, columns)
     return match
 
 
-def _shared_tokens(ours: list[str], theirs: list[str]) -> tuple[np.ndarray, ...]:
+def _shared_tokens(in_text: list[str], in_speech: list[str]) -> tuple[np.ndarray, ...]:
     """Pairs of equal tokens in the longest chain of shared trigrams, and each pair's depth.
 
     The depth is the number of matched tokens to the nearer end of an unbroken match.
     """
     places: list[dict[tuple[str, ...], list[int]]] = [defaultdict(list), defaultdict(list)]
-    for tokens, found in zip((ours, theirs), places, strict=True):
+    for tokens, found in zip((in_text, in_speech), places, strict=True):
         for place, run in enumerate(zip(*(tokens[k:] for k in range(_NGRAM)), strict=False)):
             found[run].append(place)
     pairs = []
@@ -131,37 +130,41 @@ def _longest_chain(pairs: list[tuple[int, int]]) -> list[tuple[int, int]]:
     return chain[::-1]
 
 
-def _best_path(written: Letters, rows: slice, heard: Letters, columns: slice) -> np.ndarray:
+def _align_piece(written: Letters, rows: slice, heard: Letters, columns: slice) -> np.ndarray:
     """Needleman and Wunsch's alignment of two pieces, with a constant cost for a long gap."""
     row_cut = written.cut_cost[rows.start : rows.stop + 1]
     column_cut = heard.cut_cost[columns.start : columns.stop + 1]
-    edge = (row_cut[:, None] < _IN_WORD) & (column_cut < _IN_WORD)
+    edge = (row_cut[:, None] < _MID_WORD_COST) & (column_cut < _MID_WORD_COST)
     equal = written.codes[rows, None] == heard.codes[columns]
-    gain = np.where(equal, np.int8(_STEP) + edge[:-1, :-1] + edge[1:, 1:], np.int8(-_STEP))
-    steps = _STEP * np.arange(len(column_cut), dtype=np.int32)
+    gain = np.where(
+        equal, np.int8(_LETTER_SCORE) + edge[:-1, :-1] + edge[1:, 1:], np.int8(-_LETTER_SCORE)
+    )
+    steps = _LETTER_SCORE * np.arange(len(column_cut), dtype=np.int32)
     score = np.empty((len(row_cut), len(column_cut)), np.int32)
     above = np.full_like(steps, -(2**30))  # the best earlier row from which to skip text
     for i, row in enumerate(score):
         if i:
-            np.maximum(score[i - 1] - _STEP, above - column_cut - (row_cut[i] + _SKIP), out=row)
+            np.maximum(
+                score[i - 1] - _LETTER_SCORE, above - column_cut - (row_cut[i] + _GAP_COST), out=row
+            )
             np.maximum(row[1:], score[i - 1, :-1] + gain[i - 1], out=row[1:])
         else:
             row[:] = -steps
         row[:] = np.maximum.accumulate(row + steps) - steps
-        skipping = np.maximum.accumulate(row - column_cut) - column_cut - (row_cut[i] + _SKIP)
+        skipping = np.maximum.accumulate(row - column_cut) - column_cut - (row_cut[i] + _GAP_COST)
         np.maximum(row, skipping, out=row)
         np.maximum(above, row - row_cut[i], out=above)
 
     match = np.full(len(gain), -1)
     i, j = gain.shape
     while i and j:
-        here, paid = score[i, j], score[i, j] + row_cut[i] + column_cut[j] + _SKIP
+        here, paid = score[i, j], score[i, j] + row_cut[i] + column_cut[j] + _GAP_COST
         if here == score[i - 1, j - 1] + gain[i - 1, j - 1]:
             i, j = i - 1, j - 1
             match[i] = columns.start + j if gain[i, j] > 0 else -1
-        elif here == score[i - 1, j] - _STEP:
+        elif here == score[i - 1, j] - _LETTER_SCORE:
             i -= 1
-        elif here == score[i, j - 1] - _STEP:
+        elif here == score[i, j - 1] - _LETTER_SCORE:
             j -= 1
         elif len(origins := np.flatnonzero(score[i, :j] - column_cut[:j] == paid)):
             j = origins[-1]

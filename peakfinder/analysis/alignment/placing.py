@@ -1,4 +1,4 @@
-"""Times for the words of a text that were not heard as written, from the speech around them.
+"""Times for the words of a text that were not recognised as written, from the speech around them.
 
 Times here count frames of speech only, with the pauses cut out, so no word is put in a pause.
 """
@@ -10,11 +10,11 @@ import numpy as np
 from peakfinder.core import FRAMES_PER_SECOND, Contours, Words, frame_at
 from peakfinder.core.series import in_ranges, sliding
 
-# All are frames, and set by hand.
-_PAUSE = 14
-_NEAR = 50  # how far an estimated sentence start may move to reach a pause
-_AROUND_VOICE = 10  # unvoiced sounds beside a voiced frame are speech too
-_AROUND_WORD = 30  # a voice this close to a recognised word belongs to it
+# All set by hand.
+_MIN_PAUSE_FRAMES = 14
+_MAX_SHIFT_FRAMES = 50  # how far an estimated sentence start may move to reach a pause
+_AROUND_VOICE_FRAMES = 10  # unvoiced sounds beside a voiced frame are speech too
+_AROUND_WORD_FRAMES = 30  # a voice this close to a recognised word belongs to it
 
 
 class SpeechTime:
@@ -27,11 +27,12 @@ class SpeechTime:
         voiced = np.zeros(count, bool)
         for each in contours:
             voiced[: len(each)] |= np.isfinite(each.pitch_hz)
-        unheard = sliding(np.maximum, voiced, _AROUND_VOICE) & ~sliding(
-            np.maximum, words, _AROUND_WORD
-        )
+        near_word = sliding(np.maximum, words, _AROUND_WORD_FRAMES)
+        unheard = sliding(np.maximum, voiced, _AROUND_VOICE_FRAMES) & ~near_word
         self._frames = np.flatnonzero(words | unheard)
-        self.pauses = np.r_[0, np.flatnonzero(np.diff(self._frames) > _PAUSE) + 1, len(self)]
+        self.pauses = np.r_[
+            0, np.flatnonzero(np.diff(self._frames) > _MIN_PAUSE_FRAMES) + 1, len(self)
+        ]
 
     def __len__(self) -> int:
         return len(self._frames)
@@ -56,7 +57,7 @@ class SpeechTime:
         after = int(np.searchsorted(self.pauses, guess))
         near = [at for at in self.pauses[max(after - 1, 0) : after + 1] if low <= at <= high]
         nearest = min(near, key=lambda at: abs(at - guess), default=guess)
-        return nearest if abs(nearest - guess) <= _NEAR else guess
+        return nearest if abs(nearest - guess) <= _MAX_SHIFT_FRAMES else guess
 
 
 def room_for(

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 def measure(recording: "Recording", settings: Settings) -> tuple[Contours, ...]:
     """One set of contours for each track of the recording."""
-    return _measure(recording, settings, None)
+    return _measure_streams(recording, settings, None)
 
 
 def measure_with_spectrogram(
@@ -26,7 +26,7 @@ def measure_with_spectrogram(
     from peakfinder.analysis.spectrogram import FRAME_RATE_HZ, SpectrogramBuilder
 
     spectrogram = SpectrogramBuilder(recording.duration)
-    contours = _measure(recording, settings, spectrogram)
+    contours = _measure_streams(recording, settings, spectrogram)
     frames = max(map(len, contours)) * FRAME_RATE_HZ // FRAMES_PER_SECOND
     return contours, spectrogram.finish(frames)
 
@@ -43,7 +43,7 @@ def spectrogram_alone(recording: "Recording") -> tuple[tuple[Contours, ...], np.
     return (Contours(unknown, unknown, unknown, np.zeros(frames, bool)),), log_mel
 
 
-def _measure(
+def _measure_streams(
     recording: "Recording", settings: Settings, spectrogram: "SpectrogramBuilder | None"
 ) -> tuple[Contours, ...]:
     from peakfinder.analysis.prosody.engine import stream_contours

@@ -7,7 +7,7 @@ from itertools import count
 
 import numpy as np
 
-from peakfinder.analysis.prosody.frames import Analyser, Frames
+from peakfinder.analysis.prosody.frames import FrameAnalyser, Frames
 from peakfinder.analysis.spectrogram import SpectrogramBuilder
 from peakfinder.audio import Stream
 from peakfinder.core import FRAMES_PER_SECOND
@@ -19,7 +19,7 @@ _MAX_THREADS = 16  # more add memory and no speed
 
 
 def _blocks(
-    stream: Stream, analyser: Analyser, first: int, stop: int | None, size: int
+    stream: Stream, analyser: FrameAnalyser, first: int, stop: int | None, size: int
 ) -> Iterator[tuple[np.ndarray, int, int, int]]:
     """Each block's samples, margins included, its first and stop frames, and the samples so far.
 
@@ -50,7 +50,7 @@ def _blocks(
 
 def measure_stream(
     stream: Stream,
-    analyser: Analyser,
+    analyser: FrameAnalyser,
     advance: Callable[[float], None],
     *,
     until: int | None = None,

@@ -8,7 +8,7 @@ import numpy as np
 from peakfinder.analysis.prosody import pitch
 from peakfinder.analysis.prosody.blocks import measure_stream
 from peakfinder.analysis.prosody.cepstrum import cepstra
-from peakfinder.analysis.prosody.frames import INTENSITY_WINDOW, Analyser, Frames
+from peakfinder.analysis.prosody.frames import INTENSITY_WINDOW, FrameAnalyser, Frames
 from peakfinder.analysis.prosody.nuclei import syllable_nuclei
 from peakfinder.analysis.spectrogram import SpectrogramBuilder
 from peakfinder.audio import Recording, Stream
@@ -17,14 +17,14 @@ from peakfinder.errors import InputError
 from peakfinder.io.progress import progress
 from peakfinder.settings import Settings
 
-_OPENING_SECONDS = 30  # from which a long stream's floor is first guessed
+_OPENING_SECONDS = 30  # from which a long stream's floor is first guessed; set by hand
 
 
 def stream_contours(
     recording: Recording, stream: Stream, settings: Settings, spectrogram: SpectrogramBuilder | None
 ) -> Iterator[Contours]:
     """The contours of each voice in one stream."""
-    analyser, voices, length = _measure(stream, settings, spectrogram)
+    analyser, voices, length = _measure_with_adapted_floor(stream, settings, spectrogram)
     count = length * FRAMES_PER_SECOND // stream.rate
     if not count:
         raise InputError(f"{recording.name}: it holds no sound, or less than 10 ms of it.")
@@ -61,7 +61,7 @@ def stream_contours(
 
 def stream_spectrogram(stream: Stream, spectrogram: SpectrogramBuilder) -> Seconds:
     """Fill the spectrogram and measure nothing else. Returns the length that was decoded."""
-    analyser = Analyser(stream.rate, stream.length, pitch.FLOORS_HZ[0], pitch.CEILINGS_HZ[-1])
+    analyser = FrameAnalyser(stream.rate, stream.length, pitch.FLOORS_HZ[0], pitch.CEILINGS_HZ[-1])
     with progress("Reading the audio", stream.length / stream.rate) as advance:
         _, length = measure_stream(
             stream, analyser, advance, spectrogram=spectrogram, prosody=False
@@ -69,9 +69,9 @@ def stream_spectrogram(stream: Stream, spectrogram: SpectrogramBuilder) -> Secon
     return length / stream.rate
 
 
-def _measure(
+def _measure_with_adapted_floor(
     stream: Stream, settings: Settings, spectrogram: SpectrogramBuilder | None
-) -> tuple[Analyser, list[Frames], int]:
+) -> tuple[FrameAnalyser, list[Frames], int]:
     """Measure with the pitch floor that suits the whole stream.
 
     The floor sets the window, so it is needed first. The opening suggests one, and only where the
@@ -79,10 +79,10 @@ def _measure(
     """
     floor_hz = settings.pitch_floor_hz or pitch.FLOORS_HZ[0]
     ceiling_hz = settings.pitch_ceiling_hz or max(pitch.CEILINGS_HZ[-1], 2 * floor_hz)
-    analyser = Analyser(stream.rate, stream.length, floor_hz, ceiling_hz)
+    analyser = FrameAnalyser(stream.rate, stream.length, floor_hz, ceiling_hz)
     duration = stream.length / stream.rate
 
-    def adapted(voices: list[Frames]) -> Analyser:
+    def adapted(voices: list[Frames]) -> FrameAnalyser:
         lowest = settings.pitch_floor_hz or min(map(pitch.suitable_floor, voices), default=floor_hz)
         return analyser if lowest == analyser.floor_hz else replace(analyser, floor_hz=lowest)
 

@@ -15,12 +15,13 @@ PERIODS_PER_WINDOW = 3
 INTENSITY_WINDOW: Seconds = 0.064  # Praat's, at a minimum pitch of 100 Hz
 _LOWEST_FLOOR_HZ = 40.0  # the range of the coarse search that chooses the floor
 _LOW_CEILING_HZ = 600.0
-# The next four are set by hand, for agreement with Praat. Pitch is sought in a decimated signal,
+# The next five are set by hand, for agreement with Praat. Pitch is sought in a decimated signal,
 # and again at a higher rate in periodic frames that have much energy above its band.
 _DECIMATED_RATE_HZ = 8000  # at least; vowels have next to no energy above this band
 _WIDE_RATE_HZ = 22_050  # at least, where the recording has it
 _HIGH_BAND_SHARE = 0.05  # of a frame's energy
-_MIN_EARLY_CORRELATION = 0.2  # at a lag of about 1 ms; below it, a frame is noise
+_EARLY_LAGS: Seconds = 0.0013  # the part of the autocorrelation that tells noise from a voice
+_MIN_EARLY_CORRELATION = 0.2  # near the end of that part; below it, a frame is noise
 _SILENCE_ENERGY = 1e-3  # -30 dB, or 124 dB below full scale: less than any converter's own noise
 _KAISER_BETA = 2 * np.pi**2 + 0.5  # Praat's
 _HEARING_THRESHOLD = 2e-5  # pascal; Praat reads a full-scale sample as 1 Pa
@@ -96,7 +97,7 @@ class _Correlator:
 
 
 @dataclass(frozen=True)
-class Analyser:
+class FrameAnalyser:
     """Measures a stream's frames. A frame's result does not depend on the block that holds it."""
 
     rate: int
@@ -196,7 +197,7 @@ class Analyser:
                 _starts(pitch_times[doubtful], self.rate, len(wide.window) * step) - first_sample
             )
             # Most such frames are plain noise, which the first few lags already show.
-            lags = _round_up(0.0013 * wide.rate, kernels.LAGS_AT_ONCE)
+            lags = _round_up(_EARLY_LAGS * wide.rate, kernels.LAGS_AT_ONCE)
             early, peak[doubtful] = wide.correlate(samples, step, starts, lags)
             periodic = (
                 np.abs(early[:, -lags // 4 :]).max(axis=1) > _MIN_EARLY_CORRELATION * early[:, 0]

@@ -9,7 +9,7 @@ import numpy as np
 
 from peakfinder.core.series import sliding
 
-# All set by hand. Ratios are of amplitudes, and frames and segments count to each side.
+# All set by hand. Ratios are of amplitudes, and counts reach to each side of a frame.
 _SUSTAINED_FRAMES = 1  # a click is shorter
 _MAX_FRAME_RISE = 1.4  # a vowel's peak over the frames beside it
 _DIP_FRAMES = 40  # within which speech dips and a hum does not
@@ -25,9 +25,8 @@ _OUTLIER_RATIO = 4.0  # the loudest syllable over the nearby segment of that ran
 
 def above_dips(amplitude: np.ndarray, reach: int = _DIP_FRAMES) -> np.ndarray:
     """Where the amplitude stands above a dip nearby, other than digital silence."""
-    return amplitude > _DIP_RATIO * sliding(
-        np.minimum, np.where(amplitude > 0, amplitude, np.inf), reach
-    )
+    dip = sliding(np.minimum, np.where(amplitude > 0, amplitude, np.inf), reach)
+    return amplitude > _DIP_RATIO * dip
 
 
 def _outliers(level: np.ndarray) -> np.ndarray:

@@ -19,6 +19,9 @@ _MIN_REFERENCE = 1e-4  # of full scale; what a lossy codec leaves of digital sil
 _TURN_FRAMES = 30  # clearly voiced frames of the coarse search, about six seconds of talk
 _HEADROOM = 1.1  # the ceiling over the highest pitch, at least
 _HELD_FRAMES = 7  # on each side, for which a high pitch must last
+_DIP_STEPS = 4  # on each side, within which speech dips and a hum does not
+_LOUD_SHARE = 0.1  # of loud speech's amplitude; fainter frames do not widen the range
+_LOW_TOLERANCE, _HIGH_TOLERANCE = 0.15, 0.03  # of strength, in choosing the floor and the ceiling
 
 
 def _candidate_units(hertz: float) -> float:
@@ -32,13 +35,12 @@ def _fundamental(candidates: np.ndarray, tolerance: float) -> np.ndarray:
 
 
 def suitable_floor(frames: Frames) -> float:
-    """The highest floor that loses neither a tenth of the voice nor half of someone's turn."""
-    clear = (frames.low_candidates[:, 0, 1] > kernels.CLEAR_STRENGTH) & above_dips(
-        frames.low_peak, 4
-    )
+    """The highest floor that leaves below it under a tenth of all pitches, and half of a turn's."""
+    clear = frames.low_candidates[:, 0, 1] > kernels.CLEAR_STRENGTH
+    clear &= above_dips(frames.low_peak, _DIP_STEPS)
     if clear.any():
-        clear &= frames.low_peak > 0.1 * np.quantile(frames.low_peak[clear], 0.9)
-    pitch = _fundamental(frames.low_candidates[clear], 0.15)
+        clear &= frames.low_peak > _LOUD_SHARE * np.quantile(frames.low_peak[clear], 0.9)
+    pitch = _fundamental(frames.low_candidates[clear], _LOW_TOLERANCE)
     for floor_hz in FLOORS_HZ:
         lost = pitch < _candidate_units(floor_hz)
         in_a_turn = np.convolve(np.append(lost, False), np.ones(_TURN_FRAMES)).max()
@@ -55,13 +57,13 @@ def silence_reference(frames: Frames) -> np.ndarray:
 
 def suitable_ceiling(frames: Frames, reference: np.ndarray) -> float:
     """The lowest ceiling above every pitch that is loud, clearly voiced and sustained."""
-    clear = (frames.candidates[:, 0, 1] > kernels.CLEAR_STRENGTH) & (frames.peak > 0.1 * reference)
+    clear = frames.candidates[:, 0, 1] > kernels.CLEAR_STRENGTH
+    clear &= frames.peak > _LOUD_SHARE * reference
     # Only frames with a candidate near the lowest ceiling can matter, and they are few.
-    clear &= (frames.candidates[:, :3, 0] > _candidate_units(CEILINGS_HZ[0] / _HEADROOM)).any(
-        axis=1
-    )
+    near_ceiling = _candidate_units(CEILINGS_HZ[0] / _HEADROOM)
+    clear &= (frames.candidates[:, :3, 0] > near_ceiling).any(axis=1)
     pitch = np.zeros(len(clear), np.int16)
-    pitch[clear] = _fundamental(frames.candidates[clear], 0.03)
+    pitch[clear] = _fundamental(frames.candidates[clear], _HIGH_TOLERANCE)
     highest = sliding(np.minimum, pitch, _HELD_FRAMES).max()
     return next(
         (hz for hz in CEILINGS_HZ if highest < _candidate_units(hz / _HEADROOM)), CEILINGS_HZ[-1]
@@ -81,6 +83,5 @@ def track_pitch(
         frames.candidates, unvoiced, _candidate_units(ceiling_hz), scores, came_from, path
     )
     log_pitch, strength = path
-    return np.where(
-        log_pitch > 0, np.exp2(log_pitch / kernels.UNITS_PER_OCTAVE), np.nan
-    ), strength / kernels.UNITS_PER_STRENGTH
+    pitch_hz = np.where(log_pitch > 0, np.exp2(log_pitch / kernels.UNITS_PER_OCTAVE), np.nan)
+    return pitch_hz, strength / kernels.UNITS_PER_STRENGTH

@@ -11,6 +11,7 @@ from peakfinder.analysis.prosody.frames import INTENSITY_WINDOW, PERIODS_PER_WIN
 from peakfinder.analysis.prosody.nuclei import syllable_nuclei
 from peakfinder.audio import Stream
 from peakfinder.core import FRAMES_PER_SECOND, Contours
+from peakfinder.core.series import fitted_to
 from peakfinder.errors import InputError
 
 _MAX_SAMPLES = 2**30  # Praat holds them all at once, in 8 bytes each
@@ -39,9 +40,7 @@ def _contours(sound: parselmouth.Sound, fast: Contours) -> Contours:
 
     def on_our_frames(analysis: Any, values: np.ndarray) -> np.ndarray:
         first = int(round(analysis.x1 * FRAMES_PER_SECOND, 6))
-        column = np.full(max(len(fast), first + len(values)), np.nan, np.float32)
-        column[first : first + len(values)] = values
-        return column[: len(fast)]
+        return fitted_to(np.pad(values, (first, 0), constant_values=np.nan), len(fast), np.nan)
 
     step = 1 / FRAMES_PER_SECOND
     pitch = sound.to_pitch_ac(step, floor_hz, pitch_ceiling=ceiling_hz)

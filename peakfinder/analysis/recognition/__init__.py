@@ -1,6 +1,6 @@
 """Speech recognition on the user's machine: Whisper, with word times. Needs the extra `transcribe`.
 
-passages.py finds the speech, whisper.py decodes it, and word_times.py fits the words to the
+chunks.py finds the speech, whisper.py decodes it, and word_times.py fits the words to the
 contours. checkpoints.py and conversion.py provide the model.
 """
 
@@ -15,10 +15,10 @@ from peakfinder.analysis.recognition.checkpoints import (
     converted_folder,
     named_checkpoint,
 )
-from peakfinder.analysis.recognition.passages import (
-    PASSAGE_FRAMES,
+from peakfinder.analysis.recognition.chunks import (
+    CHUNK_FRAMES,
     NormalisedTrack,
-    find_passages,
+    find_chunks,
     normalised_tracks,
 )
 from peakfinder.analysis.recognition.word_times import RecognisedWord
@@ -32,7 +32,9 @@ from peakfinder.io.progress import progress
 from peakfinder.io.telemetry import disable_hub_telemetry, disable_onnxruntime_telemetry
 from peakfinder.lexicon.language import language_code
 
-_FORMAT = 2  # of a cached result; raised whenever recognition would give other words or times
+_CACHE_VERSION = (
+    2  # of a cached result; raised whenever recognition would give other words or times
+)
 
 
 def require_whisper(text: PathLike | None = None) -> None:
@@ -59,7 +61,7 @@ def recognise(
     checkpoint = named_checkpoint(whisper)
     code = language.lower() if language else None
     tracks = normalised_tracks(recording, contours)
-    key = _FORMAT, list(map(_fingerprint, tracks)), checkpoint.identity, code
+    key = _CACHE_VERSION, list(map(_fingerprint, tracks)), checkpoint.identity, code
     table = cached("transcripts", key, lambda: _run_whisper(tracks, checkpoint, code, notes))
     words = Words.of(
         table["first"] / FRAMES_PER_SECOND,
@@ -88,7 +90,7 @@ def _run_whisper(
 
     frames = sum(len(track.level_db) for track in tracks)
     with converted_folder(checkpoint, notes) as folder:
-        model = Whisper(folder, passages=frames // PASSAGE_FRAMES + 1, notes=notes)
+        model = Whisper(folder, chunks=frames // CHUNK_FRAMES + 1, notes=notes)
     spellings = (language, language_code(language)) if language else ()
     code = next(filter(model.knows, spellings), None)
     if language and not code:
@@ -97,11 +99,11 @@ def _run_whisper(
             "such as en or nl, or leave the option out to have it detected."
         )
     with progress("Finding speech", frames) as advance:
-        passages = find_passages(tracks, advance)
-    if not passages:
+        chunks = find_chunks(tracks, advance)
+    if not chunks:
         return _table([], code or "")
-    with progress("Recognising speech", len(passages)) as advance:
-        return _table(*model.transcribe(passages, code, advance))
+    with progress("Recognising speech", len(chunks)) as advance:
+        return _table(*model.transcribe(chunks, code, advance))
 
 
 def _table(words: list[RecognisedWord], language: str) -> Table:

@@ -27,13 +27,13 @@ def decoder_size(model_file: Path) -> tuple[int, int]:
     """
     layers = heads = 0
     with model_file.open("rb") as file:
-        _read(file, "I")  # the format's version
-        file.read(_read(file, "H"))  # the architecture's name
-        _read(file, "I")  # and its revision
-        for _ in range(_read(file, "I")):
-            name = file.read(_read(file, "H")).rstrip(b"\0")
-            file.read(4 * _read(file, "B") + 1)  # the variable's shape and type
-            size = _read(file, "I")
+        _read_number(file, "I")  # the format's version
+        file.read(_read_number(file, "H"))  # the architecture's name
+        _read_number(file, "I")  # and its revision
+        for _ in range(_read_number(file, "I")):
+            name = file.read(_read_number(file, "H")).rstrip(b"\0")
+            file.read(4 * _read_number(file, "B") + 1)  # the variable's shape and type
+            size = _read_number(file, "I")
             if name == b"decoder/num_heads":
                 heads = int.from_bytes(file.read(size), "little")
             else:
@@ -45,5 +45,5 @@ def decoder_size(model_file: Path) -> tuple[int, int]:
     return layers, heads
 
 
-def _read(file: BinaryIO, kind: str) -> Any:
+def _read_number(file: BinaryIO, kind: str) -> Any:
     return struct.unpack(f"<{kind}", file.read(struct.calcsize(kind)))[0]

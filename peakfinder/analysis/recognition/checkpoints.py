@@ -20,8 +20,8 @@ from peakfinder.errors import InputError
 from peakfinder.io.files import PathLike, content_hash, data_folder
 from peakfinder.io.notes import Notes, logger
 
-_DEFAULT = "openai/whisper-base"
-_LAYOUT = 1  # the version of a converted folder
+_DEFAULT_CHECKPOINT = "openai/whisper-base"
+_FOLDER_VERSION = 1  # of a converted folder's layout
 _CHECKSUMS = "checksums.json"
 # faster-whisper's short names, each for the same weights as there.
 _SIZES = (
@@ -44,7 +44,7 @@ _COMPLETE_SNAPSHOTS = (  # the files that let a checkpoint in Hugging Face's cac
     ("config.json", "tokenizer.json", "model.bin", "vocabulary.json"),
     ("config.json", "tokenizer.json", "model.bin", "vocabulary.txt"),
 )
-_CHOICES = "Give --whisper a name such as openai/whisper-small, or a folder with a checkpoint."
+_ADVICE = "Give --whisper a name such as openai/whisper-small, or a folder with a checkpoint."
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ class Checkpoint:
 
 def named_checkpoint(whisper: PathLike | None) -> Checkpoint:
     """What `--whisper` means. Nothing is fetched or read yet."""
-    name = str(whisper or _DEFAULT)
+    name = str(whisper or _DEFAULT_CHECKPOINT)
     if whisper and Path(name).is_dir():
         folder = Path(name).resolve()
         files = sorted(file for file in folder.iterdir() if file.is_file())
@@ -66,19 +66,21 @@ def named_checkpoint(whisper: PathLike | None) -> Checkpoint:
         return Checkpoint(name, folder, hashlib.sha256(repr(state).encode()).hexdigest()[:16])
     name = _SHORT_NAMES.get(name.lower().removeprefix("whisper-"), name)
     # A mistyped path should not be sent to the Hub as a name.
-    if not (_HUB_NAME.fullmatch(name) and "whisper" in name.lower()) or _is_path(name):
-        raise InputError(f"{name}: no such Whisper checkpoint. {_CHOICES}")
+    if not (_HUB_NAME.fullmatch(name) and "whisper" in name.lower()) or _looks_like_local_path(
+        name
+    ):
+        raise InputError(f"{name}: no such Whisper checkpoint. {_ADVICE}")
     return Checkpoint(name, None, name.replace("/", "--"))
 
 
-def _is_path(name: str) -> bool:
+def _looks_like_local_path(name: str) -> bool:
     return not name.startswith("openai/") and Path(name).parent.is_dir()
 
 
 @contextmanager
 def converted_folder(checkpoint: Checkpoint, notes: Notes) -> Iterator[Path]:
     """Yield the checkpoint's CTranslate2 folder, fetching and converting it if need be."""
-    target = data_folder() / "whisper" / f"{checkpoint.identity}.v{_LAYOUT}"
+    target = data_folder() / "whisper" / f"{checkpoint.identity}.v{_FOLDER_VERSION}"
     if _is_intact(target):
         yield target
         return
@@ -131,7 +133,7 @@ def _convert_once(name: str, source: Path, target: Path) -> None:
         if not (weights := _weight_files(source)):
             raise InputError(
                 f"{name}: holds neither model.safetensors nor CTranslate2's model.bin. "
-                f"Pickles (.pt, pytorch_model.bin) can run code, and are not read. {_CHOICES}"
+                f"Pickles (.pt, pytorch_model.bin) can run code, and are not read. {_ADVICE}"
             )
         from peakfinder.analysis.recognition.conversion import convert
 

@@ -25,7 +25,9 @@ def convert(source: Path, weight_files: list[Path], target: Path) -> None:
     config |= read_json(generation) if generation.exists() else {}
     layers, heads = config["decoder_layers"], config["decoder_attention_heads"]
     spec = WhisperSpec(config["encoder_layers"], config["encoder_attention_heads"], layers, heads)
-    _fill(spec, {name: array for file in weight_files for name, array in _read(file).items()})
+    _fill_spec(
+        spec, {name: array for file in weight_files for name, array in _read_weights(file).items()}
+    )
 
     tokenizer = _tokenizer(source)
     ids = tokenizer.get_vocab()
@@ -43,7 +45,7 @@ def convert(source: Path, weight_files: list[Path], target: Path) -> None:
     (target / "tokenizer.json").write_text(tokenizer.to_str(), encoding="utf-8")
 
 
-def _read(file: Path) -> Weights:
+def _read_weights(file: Path) -> Weights:
     weights = {}
     for name, tensor in safetensors.deserialize(file.read_bytes()):
         kind = {"F32": "<f4", "F16": "<f2", "BF16": "<u2"}[tensor["dtype"]]
@@ -68,7 +70,7 @@ def _tokenizer(source: Path) -> Tokenizer:
     return tokenizer
 
 
-def _fill(spec: Any, weights: Weights) -> None:
+def _fill_spec(spec: Any, weights: Weights) -> None:
     def linear(layer: Any, *names: str) -> None:
         """One matrix, or several that CTranslate2 fuses. The key projection has no bias."""
         matrices = [weights[f"{name}.weight"] for name in names]

@@ -1,8 +1,8 @@
-"""Whisper itself: passages of speech in, timed words out.
+"""Whisper itself: chunks of speech in, timed words out.
 
 faster-whisper supplies the features and the tokenizer, and its engine, CTranslate2, is driven
-directly. Passages do not depend on each other, so they are decoded in batches, on every
-core. Only a passage that goes wrong is decoded again, in halves.
+directly. Chunks do not depend on each other, so they are decoded in batches, on every
+core. Only a chunk that goes wrong is decoded again, in halves.
 """
 
 import json
@@ -22,7 +22,7 @@ from faster_whisper.tokenizer import Tokenizer
 from faster_whisper.transcribe import get_compression_ratio, get_suppressed_tokens
 
 from peakfinder.analysis.recognition.alignment_heads import decoder_size, usable_heads
-from peakfinder.analysis.recognition.passages import RATE_HZ, Passage
+from peakfinder.analysis.recognition.chunks import RATE_HZ, Chunk
 from peakfinder.analysis.recognition.word_times import RecognisedWord, missed_speech, time_words
 from peakfinder.core import FRAMES_PER_SECOND
 from peakfinder.errors import InputError
@@ -36,8 +36,9 @@ _MIN_LOG_PROBABILITY = -1.0  # the tokens' mean
 _MAX_NO_SPEECH_PROBABILITY = 0.6
 # Set by hand.
 _MIN_HALF_FRAMES = 3 * FRAMES_PER_SECOND
-_RETRIES = 2
-_BATCH = 4  # passages; twice as many save 7% of the time and take half as much memory again
+_RETRIES = 2  # times that a failed chunk is halved and decoded again
+_SMALL_MODEL_BYTES = 160e6  # a worker holds 300 MB with whisper-base; larger models get threads
+_BATCH_CHUNKS = 4  # twice as many save 7% of the time and take half as much memory again
 
 
 def _as_tensor(array: np.ndarray) -> Any:
@@ -82,12 +83,11 @@ def _load(folder: Path, workers: int, threads: int, notes: Notes) -> Any:
 
 
 class Whisper:
-    """A checkpoint, loaded to `transcribe` one recording of about that many `passages`."""
+    """A checkpoint, loaded to `transcribe` one recording of about that many `chunks`."""
 
-    def __init__(self, folder: Path, *, passages: int, notes: Notes) -> None:
-        # A worker holds 300 MB with whisper-base, so larger models get threads in their place.
-        small = (folder / "model.bin").stat().st_size < 160e6
-        self._workers = min(cores(), 4 if small else 2, passages)
+    def __init__(self, folder: Path, *, chunks: int, notes: Notes) -> None:
+        small = (folder / "model.bin").stat().st_size < _SMALL_MODEL_BYTES
+        self._workers = min(cores(), 4 if small else 2, chunks)
         try:
             self._vocabulary = tokenizers.Tokenizer.from_file(str(folder / "tokenizer.json"))
             self._model = _load(folder, self._workers, cores() // self._workers, notes)
@@ -107,16 +107,16 @@ class Whisper:
         )
 
     def transcribe(
-        self, passages: list[Passage], language: str | None, advance: Callable[[float], None]
+        self, chunks: list[Chunk], language: str | None, advance: Callable[[float], None]
     ) -> tuple[list[RecognisedWord], str]:
-        """The passages' words and their language. `advance` is told the passages that are done."""
-        rounds = ceil(len(passages) / (self._workers * _BATCH))
-        count = min(rounds * self._workers, len(passages))
+        """The chunks' words and their language. `advance` is told the chunks that are done."""
+        rounds = ceil(len(chunks) / (self._workers * _BATCH_CHUNKS))
+        count = min(rounds * self._workers, len(chunks))
         detected: Future[str] = Future()
 
         def work(number: int) -> list[RecognisedWord]:
             # Every batch is drawn from the whole recording, so the first can tell its language.
-            batch = passages[number::count]
+            batch = chunks[number::count]
             try:
                 states = self._encode(batch, lambda: advance(0.5))
                 if number == 0:
@@ -145,45 +145,45 @@ class Whisper:
             raise CancelledError
 
     def _encode(
-        self, passages: Sequence[Passage], encoded: Callable[[], None] = lambda: None
+        self, chunks: Sequence[Chunk], encoded: Callable[[], None] = lambda: None
     ) -> np.ndarray:
-        """The encoder's states. One passage at a time, since each needs 200 MB on the way."""
+        """The encoder's states. One chunk at a time, since each needs 200 MB on the way."""
         states = []
-        for passage in passages:
-            audio = passage.samples()
+        for chunk in chunks:
+            audio = chunk.samples()
             mel = self._features(np.pad(audio, (0, 30 * RATE_HZ - len(audio))), padding=0)
             states.append(np.array(self._model.encode(_as_tensor(mel[None]), to_cpu=True)))
             self._raise_if_stopped()
             encoded()
         return np.concatenate(states)
 
-    def _detect_language(self, passages: Sequence[Passage], states: np.ndarray) -> str:
+    def _detect_language(self, chunks: Sequence[Chunk], states: np.ndarray) -> str:
         """The language of most of this speech."""
         if not self._model.is_multilingual:
             return "en"
         votes: dict[str, float] = {}
-        for row, passage in enumerate(passages):
+        for row, chunk in enumerate(chunks):
             for token, probability in self._model.detect_language(
                 _as_tensor(states[row : row + 1])
             )[0]:
-                votes[token] = votes.get(token, 0) + probability * float(passage.speech.sum())
+                votes[token] = votes.get(token, 0) + probability * float(chunk.speech.sum())
         return max(votes, key=votes.__getitem__).strip("<|>")
 
     def _decode(
-        self, passages: Sequence[Passage], states: np.ndarray, language: str, retries: int
+        self, chunks: Sequence[Chunk], states: np.ndarray, language: str, retries: int
     ) -> list[RecognisedWord]:
-        """The words of the passages that `_encode` gave these states for."""
+        """The words of the chunks that `_encode` gave these states for."""
         tokenizer = Tokenizer(self._vocabulary, self._model.is_multilingual, "transcribe", language)
         results = self._model.generate(
             _as_tensor(states),
-            [[*tokenizer.sot_sequence, tokenizer.no_timestamps]] * len(passages),
+            [[*tokenizer.sot_sequence, tokenizer.no_timestamps]] * len(chunks),
             beam_size=2,  # as quick as 1 in a batch, and corrects most of what 5 would
             suppress_tokens=list(get_suppressed_tokens(tokenizer, [-1])),
             return_scores=True,
             return_no_speech_prob=True,
         )
         recognised: list[RecognisedWord] = []
-        for row, (passage, result) in enumerate(zip(passages, results, strict=True)):
+        for row, (chunk, result) in enumerate(zip(chunks, results, strict=True)):
             self._raise_if_stopped()
             tokens = [token for token in result.sequences_ids[0] if token < tokenizer.eot]
             if (
@@ -193,30 +193,28 @@ class Whisper:
                 continue
             looping = get_compression_ratio(tokenizer.decode(tokens)) > _MAX_COMPRESSION_RATIO
             tokens = without_loop(tokens) if looping else tokens
-            words = list(self._timed_words(passage, states[row : row + 1], tokens, tokenizer))
-            missed = missed_speech(passage, words)
-            if (looping or missed) and retries and len(passage) > 2 * _MIN_HALF_FRAMES:
-                cut = passage.best_cut(len(passage) // 3, 2 * len(passage) // 3)
-                halves = [half for half in (passage[:cut], passage[cut:]) if half.has_speech]
+            words = list(self._timed_words(chunk, states[row : row + 1], tokens, tokenizer))
+            missed = missed_speech(chunk, words)
+            if (looping or missed) and retries and len(chunk) > 2 * _MIN_HALF_FRAMES:
+                cut = chunk.best_cut(len(chunk) // 3, 2 * len(chunk) // 3)
+                halves = [half for half in (chunk[:cut], chunk[cut:]) if half.has_speech]
                 again = self._decode(halves, self._encode(halves), language, retries - 1)
                 words = again if looping or len(again) > len(words) else words
             recognised += words
         return recognised
 
     def _timed_words(
-        self, passage: Passage, states: np.ndarray, tokens: list[int], tokenizer: Tokenizer
+        self, chunk: Chunk, states: np.ndarray, tokens: list[int], tokenizer: Tokenizer
     ) -> Iterator[RecognisedWord]:
         """Time the tokens by the decoder's attention, warped onto the audio."""
         if not tokens:
             return
-        [path] = self._model.align(
-            _as_tensor(states), tokenizer.sot_sequence, [tokens], len(passage)
-        )
+        [path] = self._model.align(_as_tensor(states), tokenizer.sot_sequence, [tokens], len(chunk))
         token, step = np.array(path.alignments).T
         token_starts = 2 * step[np.searchsorted(token, np.arange(len(tokens) + 1))]  # 20 ms steps
         pieces, their_tokens = tokenizer.split_to_word_tokens(tokens)
         edges = token_starts[np.cumsum([0, *map(len, their_tokens)])]
-        yield from time_words(passage, pieces, edges)
+        yield from time_words(chunk, pieces, edges)
 
 
 def without_loop(tokens: list[int]) -> list[int]:

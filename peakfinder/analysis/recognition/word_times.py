@@ -11,13 +11,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from peakfinder.analysis.recognition.passages import SPEECH_CONTINUES, Passage
+from peakfinder.analysis.recognition.chunks import SPEECH_CONTINUES, Chunk
 from peakfinder.core.series import runs, sliding
-from peakfinder.transcripts.tokens import UNSPACED
+from peakfinder.core.words import UNSPACED
 
 _OPENS_WORD = re.compile(rf"\s|[{UNSPACED}]")
 # All set by hand, on the openings of the two recordings in docs/figures.md.
-_QUIET_DB = 30.0  # below the loudest frame within half a second
+_QUIET_DB = 30.0  # below the loudest frame nearby
+_NEARBY_FRAMES = 50  # on either side
 _LEAD_FRAMES = 7  # by which the attention is early
 _MIN_PAUSE_FRAMES = 14  # a stop consonant's closure is shorter
 _LONG_PAUSE_FRAMES = 50  # never inside a word
@@ -35,14 +36,12 @@ class RecognisedWord(NamedTuple):
     speaker: str
 
 
-def time_words(
-    passage: Passage, pieces: Sequence[str], edges: np.ndarray
-) -> Iterator[RecognisedWord]:
+def time_words(chunk: Chunk, pieces: Sequence[str], edges: np.ndarray) -> Iterator[RecognisedWord]:
     """Join Whisper's `pieces` into words. Piece i is aligned from frame `edges[i]` to the next."""
     texts, opening, closing = _join_pieces(pieces)
-    sound = _sounding(passage)
+    sound = _sounding(chunk)
     # What Whisper adds after the last speech, such as "Thank you", is made up.
-    speech_end = np.flatnonzero(passage.speech > SPEECH_CONTINUES).max(initial=0)
+    speech_end = np.flatnonzero(chunk.speech > SPEECH_CONTINUES).max(initial=0)
     count = int(np.searchsorted(edges[opening], speech_end))
     if not count:
         return
@@ -55,18 +54,18 @@ def time_words(
         start[word : word + 1] = pause_end
     for word, pause_start, _ in reversed(pauses):
         end[word - 1 : word] = pause_start
-    # Words keep their order, and each its minimum length where the passage allows.
+    # Words keep their order, and each its minimum length where the chunk allows.
     reserved = _MIN_WORD_FRAMES * np.arange(count)
     start = np.maximum.accumulate(start - reserved) + reserved
     start = np.minimum(start, len(sound) - 1 - np.arange(count)[::-1]).clip(0)
     following = np.append(start[1:], len(sound))
     end = np.minimum(np.maximum(end, start + _MIN_WORD_FRAMES), following)
-    # No word reaches across audio that was left out of the passage.
-    joins = np.append(np.flatnonzero(np.diff(passage.frames) > 1) + 1, len(sound))
+    # No word reaches across audio that was left out of the chunk.
+    joins = np.append(np.flatnonzero(np.diff(chunk.frames) > 1) + 1, len(sound))
     end = np.minimum(end, joins[np.searchsorted(joins, start, "right")])
-    first = passage.frames[start]
+    first = chunk.frames[start]
     for text, at, length in zip(texts, first.tolist(), (end - start).tolist(), strict=False):
-        yield RecognisedWord(at, at + length, text, passage.track.name)
+        yield RecognisedWord(at, at + length, text, chunk.track.name)
 
 
 def _words_after_pauses(
@@ -98,18 +97,17 @@ def _words_after_pauses(
             yield word, first, last
 
 
-def missed_speech(passage: Passage, words: Sequence[RecognisedWord]) -> bool:
-    """Whether some stretch of the passage holds far more speech than the one word given to it."""
-    before = np.append(0, np.cumsum(_sounding(passage)))
-    starts = np.searchsorted(passage.frames, [word.first for word in words])
-    return bool(np.diff(before[[0, *starts, len(passage)]]).max() > _MAX_WORD_FRAMES)
+def missed_speech(chunk: Chunk, words: Sequence[RecognisedWord]) -> bool:
+    """Whether some stretch of the chunk holds far more speech than the one word given to it."""
+    before = np.append(0, np.cumsum(_sounding(chunk)))
+    starts = np.searchsorted(chunk.frames, [word.first for word in words])
+    return bool(np.diff(before[[0, *starts, len(chunk)]]).max() > _MAX_WORD_FRAMES)
 
 
-def _sounding(passage: Passage) -> np.ndarray:
-    level = passage.track.level_db[passage.frames]
-    return (level > sliding(np.maximum, level, 50) - _QUIET_DB) & (
-        passage.speech > SPEECH_CONTINUES
-    )
+def _sounding(chunk: Chunk) -> np.ndarray:
+    level = chunk.track.level_db[chunk.frames]
+    loud = level > sliding(np.maximum, level, _NEARBY_FRAMES) - _QUIET_DB
+    return loud & (chunk.speech > SPEECH_CONTINUES)
 
 
 def _join_pieces(pieces: Sequence[str]) -> tuple[list[str], list[int], list[int]]:

@@ -43,8 +43,8 @@ def with_speakers(
     """The analysis with its turns, and a speaker for every word."""
     count, wanted, notes = step_count(analysis.duration), inputs.settings.num_speakers, inputs.notes
     if analysis.words and inputs.transcript is not None:
-        lack = f"{inputs.transcript_name} has no words"
-        note_uncovered(analysis, transcribed(analysis.words, count), lack, notes)
+        problem = f"{inputs.transcript_name} has no words"
+        note_uncovered(analysis, transcribed(analysis.words, count), problem, notes)
     if given.turns is None:
         analysis = with_turns(analysis, voices, num_speakers=wanted, embed=given.embed)
         if wanted not in (None, found := len(analysis.turns.speakers)):

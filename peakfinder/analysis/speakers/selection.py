@@ -27,7 +27,7 @@ def only_speaker(analysis: Analysis, speaker: str) -> Analysis:
     """The voice, words and turns of one speaker, whom the words, the turns or a track name."""
     words, tracks, turns = analysis.words, analysis.contours, analysis.turns
     named, track_names = words.speakers if words else [], [each.speaker for each in tracks]
-    name = _matching(speaker, [*named, *track_names, *turns.speakers], analysis)
+    name = _matching_name(speaker, [*named, *track_names, *turns.speakers], analysis)
     own_turns = turns[turns.speaker == name]
     if not tracks:
         return replace(analysis, words=words and words[words.speaker == name], turns=own_turns)
@@ -49,11 +49,11 @@ def only_speaker(analysis: Analysis, speaker: str) -> Analysis:
         track = int(np.bincount(_track_of_words(tracks, leaked, words[own_words])).argmax())
         spoken = Turns.of(words.start, words.end, words.speaker).merged()
         uncovered = ~transcribed(words, count).repeat(FRAMES_PER_STEP)
-        talking = _frames(spoken[spoken.speaker == name], count)
-        talking |= _frames(own_turns, count) & uncovered
+        talking = _frames_in_turns(spoken[spoken.speaker == name], count)
+        talking |= _frames_in_turns(own_turns, count) & uncovered
         words = words[own_words]
     else:
-        track, talking = int(own_turns.track[0]), _frames(own_turns, count)
+        track, talking = int(own_turns.track[0]), _frames_in_turns(own_turns, count)
         words = words and words[talking[frame_at(words.midpoint).clip(0, len(talking) - 1)]]
     own_turns = own_turns[own_turns.track == track]
     own_turns = Turns.of(own_turns.start, own_turns.end, [name] * len(own_turns))
@@ -61,7 +61,7 @@ def only_speaker(analysis: Analysis, speaker: str) -> Analysis:
     return replace(analysis, contours=(contours,), words=words, turns=own_turns)
 
 
-def _matching(speaker: str, names: list[str], analysis: Analysis) -> str:
+def _matching_name(speaker: str, names: list[str], analysis: Analysis) -> str:
     """The one name that `speaker` means; letter case counts only where names differ by it."""
     names = [name for name in dict.fromkeys(names) if name]
     alike = [name for name in names if name.casefold() == speaker.strip().casefold()]
@@ -88,7 +88,7 @@ def _track_of_words(
     return np.argmax([during.sum(each) + 1e-6 * around.sum(each) for each in own], axis=0)
 
 
-def _frames(turns: Turns, steps: int) -> np.ndarray:
+def _frames_in_turns(turns: Turns, steps: int) -> np.ndarray:
     return in_ranges(frame_at(turns.start), frame_at(turns.end), steps * FRAMES_PER_STEP)
 
 

@@ -10,7 +10,7 @@ from torch import Tensor
 
 from peakfinder.comments.affect import storage
 from peakfinder.comments.affect.agreement import Agreement, video_agreement
-from peakfinder.comments.affect.examples import Examples
+from peakfinder.comments.affect.examples import RatedComments
 from peakfinder.comments.affect.glove import read_glove
 from peakfinder.comments.affect.model import AffectModel, ModelLayout
 from peakfinder.comments.affect.networks import CommentBatch, VectorEncoder, initialise
@@ -39,7 +39,7 @@ def kl_weight(epoch: float, midpoint: float) -> float:
 
 
 def _new_model(
-    train: Examples, valid: Examples, options: TrainingOptions, device: torch.device
+    train: RatedComments, valid: RatedComments, options: TrainingOptions, device: torch.device
 ) -> AffectModel:
     """A model with seeded weights, whose vocabulary is that of the training comments."""
     layout = ModelLayout(
@@ -71,7 +71,7 @@ def _new_model(
     return model
 
 
-def _standard_ratings(model: AffectModel, examples: Examples, floor: float) -> Gaussian:
+def _standard_ratings(model: AffectModel, examples: RatedComments, floor: float) -> Gaussian:
     """The videos' ratings as z-scores. Their mean and spread are stored in `model`."""
     mean, std = (
         torch.tensor(part[examples.videos])
@@ -102,7 +102,11 @@ class TrainingRun:
     """A model in training, with everything that a checkpoint must hold."""
 
     def __init__(
-        self, train: Examples, valid: Examples, options: TrainingOptions, device: torch.device
+        self,
+        train: RatedComments,
+        valid: RatedComments,
+        options: TrainingOptions,
+        device: torch.device,
     ) -> None:
         self.options, self.train, self.valid = options, train, valid
         self.model = model = _new_model(train, valid, options, device)

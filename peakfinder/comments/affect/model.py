@@ -20,7 +20,7 @@ from peakfinder.io.output import Drafts
 
 SHIPPED = Path(__file__).with_name("shipped.safetensors")
 _BATCH_SIZE = 1024  # comments
-_CHUNK_SIZE = 50_000  # comments; bounds the memory that sentence vectors take
+_COMMENTS_AT_ONCE = 50_000  # bounds the memory that sentence vectors take
 _SIGNATURE_TOLERANCE = 0.05  # relative distance; bfloat16 moves a signature by about 0.01
 _LOG_VARIANCE_RANGE = -15, 10  # set by hand, to keep the KL finite
 
@@ -100,8 +100,8 @@ class AffectModel(nn.Module):
         """One row per text. An empty text gets the mean of all ratings."""
         scores = np.tile(self.centre.cpu().numpy().astype(float), (len(texts), 1))
         filled = [row for row, text in enumerate(texts) if text.strip()]
-        for first in range(0, len(filled), _CHUNK_SIZE):
-            rows = filled[first : first + _CHUNK_SIZE]
+        for first in range(0, len(filled), _COMMENTS_AT_ONCE):
+            rows = filled[first : first + _COMMENTS_AT_ONCE]
             scores[rows] = self.predict(self.prepare([texts[row] for row in rows]))
         return scores
 

@@ -24,11 +24,11 @@ _DEPTHS = (1 / 2, 5 / 6)  # shares of the depth; the top layers added nothing ab
 _MAX_PIECES = 128  # word pieces of a comment
 _CPU_BATCH_PIECES = 1024  # so that activations stay in the processor's cache
 _GPU_BATCH_PIECES = 16384
-_CHUNK_SIZE = 8192  # comments in one cache entry, and so the most that an interruption loses
+_COMMENTS_PER_CACHE_ENTRY = 8192  # the most that an interruption loses
 _loading = threading.Lock()  # transformers patches torch while it loads
 
 
-def _precision(device: torch.device) -> torch.dtype:
+def _fastest_dtype(device: torch.device) -> torch.dtype:
     """bfloat16 is three times as fast on processors that have it, and slower on the others."""
     native = device.type == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16")
     return torch.bfloat16 if native and torch.backends.mkldnn.is_available() else torch.float32
@@ -48,7 +48,7 @@ def _without_progress_bars() -> Iterator[None]:
             logging.enable_progress_bar()
 
 
-def _load(name: str, dtype: torch.dtype) -> tuple[Any, Any]:
+def _load_encoder(name: str, dtype: torch.dtype) -> tuple[Any, Any]:
     """The tokenizer and the network. A copy on this machine is used without asking the hub."""
     from transformers import AutoModel, AutoTokenizer
 
@@ -76,7 +76,7 @@ class SentenceEncoder:
     def __init__(self, name: str, device: torch.device) -> None:
         disable_hub_telemetry()
         with _loading, _without_progress_bars():
-            self.tokenizer, network = _load(name, _precision(device))
+            self.tokenizer, network = _load_encoder(name, _fastest_dtype(device))
         self.network, self.device = network.to(device).eval(), device
         self.prefix = "query: " if re.search(r"\be5\b", Path(name).name) else ""  # E5's model card
         depth = network.config.num_hidden_layers
@@ -94,8 +94,8 @@ class SentenceEncoder:
         distinct = sorted(dict.fromkeys(plain), key=len)
         vectors = np.empty((len(distinct), len(self.signature)), np.float32)
         with progress("Reading comments", len(distinct)) as advance:
-            for first in range(0, len(distinct), _CHUNK_SIZE):
-                part = distinct[first : first + _CHUNK_SIZE]
+            for first in range(0, len(distinct), _COMMENTS_PER_CACHE_ENTRY):
+                part = distinct[first : first + _COMMENTS_PER_CACHE_ENTRY]
                 embed = self._cached if cache else self._embed
                 vectors[first : first + len(part)] = embed(part, advance)
         row = {text: index for index, text in enumerate(distinct)}

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from peakfinder.comments.affect.examples import Examples, paper_filter
+from peakfinder.comments.affect.examples import RatedComments, paper_filter
 from peakfinder.comments.affect.folder import MODEL_FILE, SUMMARY_FILE, check_model_folder
 from peakfinder.comments.affect.options import (
     Encoder,
@@ -26,7 +26,7 @@ from peakfinder.comments.inputs.reading import (
 from peakfinder.errors import InputError, quoted
 from peakfinder.io.files import PathLike
 from peakfinder.io.notes import Notes, logger
-from peakfinder.io.output import Drafts, replacing
+from peakfinder.io.output import Drafts, write_text
 
 if TYPE_CHECKING:
     from peakfinder.comments.affect.fitting import TrainingRun
@@ -75,7 +75,7 @@ def train(
     chosen, folder = choose_options(given, paper=paper), Path(output)
     check_model_folder(folder)
     notes = Notes()
-    training, valid = _split(
+    training, valid = _train_and_valid(
         rated_comments(comments, ratings, filtered=chosen.filter, notes=notes), chosen
     )
     if not len(training):
@@ -103,8 +103,7 @@ def train(
     summary = _summary(run) | {"notes": list(shareable_notes(notes, comments, ratings, checkpoint))}
     with Drafts() as drafts:
         model.save(folder / MODEL_FILE, drafts)
-        with replacing(folder / SUMMARY_FILE, drafts) as draft:
-            draft.write_text(json.dumps(summary, indent=1, default=str), encoding="utf-8")
+        write_text(folder / SUMMARY_FILE, json.dumps(summary, indent=1, default=str), drafts)
     checkpoint.unlink(missing_ok=True)
     return summary
 
@@ -115,7 +114,7 @@ def rated_comments(
     *,
     filtered: bool = True,
     notes: Notes | None = None,
-) -> Examples:
+) -> RatedComments:
     """The comments whose videos are rated, through the paper's filter."""
     notes = Notes() if notes is None else notes
     rated, given = read_video_ratings(ratings, notes=notes), read_comments(comments, notes=notes)
@@ -139,10 +138,12 @@ def rated_comments(
             )
         if dropped:
             notes.add(f"Left out, as in the paper: {counts}. --no-filter keeps them.")
-    return Examples.of(kept, rated)
+    return RatedComments.of(kept, rated)
 
 
-def _split(examples: Examples, options: TrainingOptions) -> tuple[Examples, Examples]:
+def _train_and_valid(
+    examples: RatedComments, options: TrainingOptions
+) -> tuple[RatedComments, RatedComments]:
     """Videos to learn from and to validate on. A split that the ratings name comes first."""
     split = examples.ratings.split
     training = examples.on(np.flatnonzero((split != "valid") & (split != "test")))

@@ -32,7 +32,7 @@ def sentiment_measures(predicted: np.ndarray, truth: np.ndarray) -> dict[str, fl
     }
 
 
-def _batch(sequences: np.ndarray, rows: np.ndarray, device: torch.device) -> Tensor:
+def _batch_tensor(sequences: np.ndarray, rows: np.ndarray, device: torch.device) -> Tensor:
     """COVAREP's features hold -inf, which MulT reads as 0. Steps that only pad are dropped."""
     values = np.nan_to_num(sequences[rows].astype(np.float32), posinf=0, neginf=0)
     unpadded = np.flatnonzero(values.any(axis=(0, 2)))
@@ -53,7 +53,7 @@ def fit_and_predict(
     """
 
     def forward(split: str, rows: np.ndarray) -> Tensor:
-        sequences = [_batch(each, rows, device) for each in splits[split].sequences]
+        sequences = [_batch_tensor(each, rows, device) for each in splits[split].sequences]
         return network(sequences, torch.from_numpy(emotions[split][rows]).float().to(device))
 
     def batches(rows: np.ndarray) -> list[np.ndarray]:

@@ -94,7 +94,7 @@ def read_segments(path: PathLike) -> dict[str, Segments]:
         if not isinstance(content, dict) or not isinstance(content.get(name), dict):
             raise mistake(path, None, f"has no split {name!r}. It needs {', '.join(SPLITS)}.")
         try:
-            splits[name] = _segments(content[name])
+            splits[name] = _segments_of_split(content[name])
         except (ValueError, TypeError, IndexError) as error:
             raise InputError(f"{path}, split {name!r}: {error}") from None
     widths = {tuple(each.shape[2] for each in segments.sequences) for segments in splits.values()}
@@ -108,7 +108,7 @@ def video_of_segment(name: str) -> str:
     return re.sub(r"\$_\$.*|\[\d+\]$", "", name)
 
 
-def _segments(split: dict[str, Any]) -> Segments:
+def _segments_of_split(split: dict[str, Any]) -> Segments:
     labels = "regression_labels" if "regression_labels" in split else "labels"
     keys = (*MODALITIES, labels, "id")
     if missing := [key for key in keys if key not in split]:

@@ -18,7 +18,7 @@ def parse_likes(value: object) -> int | None:
     """The count in a cell or a JSON value: 0 if there is none, and None if it is unclear."""
     if value is None or (isinstance(value, int) and 0 <= value < _BILLION):
         return value or 0
-    text = _folded(str(value)).removesuffix("likes").removesuffix("like").strip()
+    text = _normalised(str(value)).removesuffix("likes").removesuffix("like").strip()
     if text in _NO_COUNT or re.fullmatch(r"-\d+", text):  # voted down
         return 0
     if _WHOLE.fullmatch(text) and len(text) < 20:
@@ -30,7 +30,7 @@ def parse_likes(value: object) -> int | None:
     return round(number * factor) if factor and (word or number.is_integer()) else None
 
 
-def _folded(text: str) -> str:
+def _normalised(text: str) -> str:
     text = unicodedata.normalize("NFKC", text).translate(_ARABIC_MARKS)
     return text.replace("’", "'").casefold().strip()
 
@@ -52,7 +52,7 @@ def _number_words() -> dict[str, int]:
                 for size, pattern in patterns.items():  # "10000": "00 mil"
                     digits = pattern.pattern.partition(";")[0].count("0")
                     if digits and int(size) < _BILLION:
-                        word = _folded(pattern.suffix[0].replace("'", ""))
+                        word = _normalised(pattern.suffix[0].replace("'", ""))
                         factors[word].add(int(size) // 10 ** (digits - 1))
     agreed = {word: min(values) for word, values in factors.items() if len(values) == 1}
     return {word[:-1]: agreed[word] for word in agreed if word.endswith(".")} | agreed

@@ -38,7 +38,7 @@ def read_comments(
     notes = Notes() if notes is None else notes
     named = set(_paths(sources))
     files = [_read_file(path, path in named, notes) for path in comment_files(sources)]
-    comments = _with_chat_times(list(_joined([each for each in files if each])))
+    comments = _with_chat_times(list(_with_videos([each for each in files if each])))
     if not (comments or allow_empty):
         raise InputError(
             f"{source_name(sources)}: there are no comments here. Expected a table with the "
@@ -103,7 +103,7 @@ def _is_chat(text: str) -> bool:
     return is_chat_log(text) or find_shape(text, COMMENT_COLUMNS, required=["text"]) is None
 
 
-def _joined(files: Sequence[_CommentFile]) -> Iterator[Comment]:
+def _with_videos(files: Sequence[_CommentFile]) -> Iterator[Comment]:
     """Each comment with its video: the one that it names, or its parent's, or its file's.
 
     Pages and repeated downloads overlap, so an id counts once. A table keeps all its rows.

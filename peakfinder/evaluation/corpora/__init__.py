@@ -55,12 +55,6 @@ CORPORA = {
 }
 
 
-def corpus_root(name: str, root: PathLike | None) -> Path | None:
-    """`root`, or else $PEAKFINDER_<NAME>."""
-    root = root or os.environ.get(f"PEAKFINDER_{name.upper()}")
-    return Path(root).expanduser() if root else None
-
-
 def open_corpus(
     name: str,
     root: PathLike | None = None,
@@ -74,9 +68,9 @@ def open_corpus(
     corpus, variable = CORPORA[name], f"PEAKFINDER_{name.upper()}"
     if agreement is not None and (agreement < 1 or not corpus.annotators):
         raise InputError("--agreement takes a number from 1, and only for videoclef and manifest.")
-    if (root := corpus_root(name, root)) is None:
+    if not (root := root or os.environ.get(variable)):
         problem = f"No folder is given for the corpus {name}."
-    elif not root.exists():
+    elif not (root := Path(root).expanduser()).exists():
         problem = f"{root}: no such folder."
     else:
         options = {"agreement": agreement, "notes": notes} if corpus.annotators else {}

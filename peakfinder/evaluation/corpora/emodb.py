@@ -23,7 +23,8 @@ from peakfinder.io.notes import Notes
 from peakfinder.settings import Settings
 
 NEUTRAL, AROUSED = "N", "WFA"  # anger, happiness and fear
-_EPISODES_PER_SPEAKER = 4
+_EPISODES_PER_SPEAKER = 4  # set by hand
+_PEAKS_PER_EPISODE = 3  # as in a SEMAINE session of Jochems et al.
 _NAME = re.compile(r"(\d\d)([ab]\d\d)([WFAETLN])[a-z]\.(?i:wav|flac)")
 _SENTENCES = {
     "a01": "Der Lappen liegt auf dem Eisschrank.",
@@ -111,7 +112,8 @@ def _load(every: list[Clip], speaker: str, number: int, settings: Settings) -> E
     if not calm or not aroused:
         raise InputError(f"speaker {speaker} needs a neutral clip and a W, F or A clip.")
     order = np.random.default_rng(int(speaker)).permutation(len(aroused))
-    peaks = [aroused[index] for index in order.take(np.arange(3) + 3 * (number - 1), mode="wrap")]
+    places = np.arange(_PEAKS_PER_EPISODE) + _PEAKS_PER_EPISODE * (number - 1)
+    peaks = [aroused[index] for index in order.take(places, mode="wrap")]
     made = splice(calm, peaks, np.random.default_rng([int(speaker), number]))
     inputs = Inputs(made.samples, made.words, settings, sample_rate=RATE, notes=Notes(log=False))
     episode = Episode.of(analyse_inputs(inputs), made.truth, {"speaker": speaker})

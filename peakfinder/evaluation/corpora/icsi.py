@@ -25,7 +25,9 @@ _MIN_PROSODY_SHARE = 0.9  # of a meeting's one-token words; split ones (we 're) 
 _TABLE_VERSION = 2  # of the cached table of words
 _MEAN_LEVEL_DB = 60.0  # assumed: `energy` is a word's level divided by the speaker's mean
 _VOICING = 0.8  # typical of voiced speech; the corpus has no such measure
-_TURN_PAUSE = 2.0  # seconds; it ends an utterance that broke off with no full stop
+_UTTERANCE_PAUSE = (
+    2.0  # seconds, set by hand; it ends an utterance that broke off with no full stop
+)
 _MEAN_PITCHES_HZ = np.geomspace(30, 300, 200)  # tried as a speaker's mean, with unvoiced as 0
 _TYPICAL_PITCH_HZ = 130.0  # between men's and women's; the prior for a speaker with few words
 _NITE = "{http://nite.sourceforge.net/}"
@@ -88,7 +90,7 @@ def _load(folder: Path, name: str, settings: Settings) -> Episode:
         raise InputError(f"{folder / 'ICSIplus' / 'Words'} has no file of its words.")
     paths = [path for pair in files.items() for path in pair if path.exists()]
     key = _TABLE_VERSION, [(path.name, content_hash(path)) for path in paths]
-    table = cached("icsi", key, lambda: _word_table(files))
+    table = cached("icsi", key, lambda: _prosody_table(files))
     share = np.isfinite(table["energy"]).sum() / max(table["one_token"].sum(), 1)
     if share < _MIN_PROSODY_SHARE:
         raise InputError(
@@ -98,7 +100,9 @@ def _load(folder: Path, name: str, settings: Settings) -> Episode:
     if not len(table["start"]):
         raise InputError("none of its words is in the labelled part.")
     text, speaker = table["text"].tolist(), table["speaker"].tolist()
-    words = Words.of(table["start"], table["end"], text, speaker, _utterances(table), language="en")
+    words = Words.of(
+        table["start"], table["end"], text, speaker, _utterance_numbers(table), language="en"
+    )
     contours = tuple(
         _contours(_select_rows(table, table["speaker"] == speaker), speaker, duration)
         for speaker in words.speakers
@@ -111,7 +115,7 @@ def _select_rows(table: Table, rows: np.ndarray) -> Table:
     return {name: column[rows] for name, column in table.items()}
 
 
-def _word_table(files: dict[Path, Path]) -> Table:
+def _prosody_table(files: dict[Path, Path]) -> Table:
     """All words with their prosody, one speaker after another."""
     rows = [row for words, prosody in files.items() for row in _speaker_words(words, prosody)]
     kinds = {"speaker": str, "text": str}
@@ -149,12 +153,12 @@ def _speaker_words(words: Path, prosody: Path) -> list[list]:
     return [row for row in rows if row[1] and 0 <= row[2] <= row[3]]
 
 
-def _utterances(table: Table) -> np.ndarray:
+def _utterance_numbers(table: Table) -> np.ndarray:
     """The number of each word's sentence, counted in order of time."""
     is_first = np.ones(len(table["text"]), bool)
     is_first[1:] = (
         (table["speaker"][1:] != table["speaker"][:-1])
-        | (table["start"][1:] - table["end"][:-1] > _TURN_PAUSE)
+        | (table["start"][1:] - table["end"][:-1] > _UTTERANCE_PAUSE)
         | [text.endswith((".", "?", "!")) for text in table["text"][:-1].tolist()]
     )
     return table["start"][is_first].argsort(kind="stable").argsort()[is_first.cumsum() - 1]

@@ -41,11 +41,11 @@ def mark_times(rows: Rows, duration_of: Durations, notes: Notes) -> tuple[np.nda
     times = np.array([start, end])
     cells = np.array([rows.text("start"), rows.text("end")], object)
     in_days = rows.holds_day_fractions("start")
-    is_number = _matching(cells, r"[\d.,]+(?:[eE][-+]?\d+)?") & (not in_days)
-    has_hours = _matching(cells, r"\d+:\d+:.*").all(axis=0) | in_days
-    whole_minutes = times % 60 == 0 if in_days else _matching(cells, r".*:00\D*")
+    is_number = _cells_matching(cells, r"[\d.,]+(?:[eE][-+]?\d+)?") & (not in_days)
+    has_hours = _cells_matching(cells, r"\d+:\d+:.*").all(axis=0) | in_days
+    whole_minutes = times % 60 == 0 if in_days else _cells_matching(cells, r".*:00\D*")
     # The times if hours stand for minutes. From 24:00:00 on, `Rows.times` has assumed that already.
-    typed = np.where(_matching(cells, r"(?:2[4-9]|[3-9]\d|\d{3,}):.*"), times, times / 60)
+    typed = np.where(_cells_matching(cells, r"(?:2[4-9]|[3-9]\d|\d{3,}):.*"), times, times / 60)
     annotators = np.array(rows.text("annotator"), object)
     for annotator in dict.fromkeys(annotators):  # each may have their own way to write times
         own = (annotators == annotator) & np.isfinite(start + end)
@@ -55,17 +55,17 @@ def mark_times(rows: Rows, duration_of: Durations, notes: Notes) -> tuple[np.nda
             if in_days and saved_length / _DAY * 60 >= _SHORT_MARK:  # decimal minutes, perhaps
                 raise _ambiguous(rows, chosen[0])
             if in_days or saved_length >= _LONG_MARK:
-                _confirm_typed(rows, chosen, typed[:, chosen], duration_of, notes)
+                _check_minutes_and_seconds(rows, chosen, typed[:, chosen], duration_of, notes)
                 times[:, chosen] = typed[:, chosen]
         _refuse_minutes(rows, times, is_number & own, duration_of)
     return times[0], times[1]
 
 
-def _matching(cells: np.ndarray, pattern: str) -> np.ndarray:
+def _cells_matching(cells: np.ndarray, pattern: str) -> np.ndarray:
     return np.vectorize(lambda cell: bool(re.fullmatch(pattern, cell)), otypes=[bool])(cells)
 
 
-def _confirm_typed(
+def _check_minutes_and_seconds(
     rows: Rows, chosen: np.ndarray, typed: np.ndarray, duration_of: Durations, notes: Notes
 ) -> None:
     """Refuse unless the times fit their recordings as minutes and seconds, and not as hours."""

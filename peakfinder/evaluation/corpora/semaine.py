@@ -32,6 +32,7 @@ _WORD = re.compile(r"(\d+)\s+(\d+)\s+(\S+)")
 _TIME = r"(\d+):(\d\d)[:.](\d{1,3})"
 _SENTENCE = re.compile(rf"{_TIME}\s+{_TIME}\s+(\S[^\t]*?):?(?:\t|: |$)(.*)")
 _ANNOTATION = re.compile(r"\([^()]*\)|<[^<>]*>|\[[^\[\]]*\]")  # (Laughs), <BREATH>
+# All three are set by hand.
 _MAX_OVERRUN = 1.0  # seconds by which a transcript may run past its audio
 _MIN_RATED_SHARE = 0.9  # of the user's speech; traces that end sooner get a note
 _OFFSET_STEP = 0.05  # seconds between the offsets that are tried
@@ -49,7 +50,7 @@ def entries(root: PathLike) -> list[Entry]:
     found, by_recording = [], dict[str, list[Path]]()
     for session in sessions:
         try:
-            groups = _groups(session)
+            groups = _session_groups(session)
         except InputError:
             groups = {"recording": session.name, "character": ""}  # `_load` reports it
         earlier = by_recording.setdefault(groups["recording"], [])
@@ -59,7 +60,7 @@ def entries(root: PathLike) -> list[Entry]:
     return found
 
 
-def _groups(session: Path) -> dict[str, str]:
+def _session_groups(session: Path) -> dict[str, str]:
     """The session's character, speaker and recording. The speaker defaults to the recording."""
     path = session / "session.xml"
     try:
@@ -81,7 +82,7 @@ def _files(session: Path, pattern: str) -> list[Path]:
 
 
 def _load(session: Path, earlier: tuple[Path, ...], settings: Settings) -> Episode:
-    groups = _groups(session)
+    groups = _session_groups(session)
     patterns = {
         "user's audio (*_User HeadMounted_*.wav)": _AUDIO,
         "valence trace (*DV.txt)": _TRACE.format("V"),
@@ -149,7 +150,7 @@ def _timed_words(path: Path) -> Words:
         elif line:
             problem = f"expected two times in ms and a word, but found {quoted(line)}."
             raise mistake(path, number, problem)
-    return _words(rows)
+    return _words_of_rows(rows)
 
 
 def _spread_words(path: Path, episode: Episode, earlier: tuple[Path, ...]) -> Words:
@@ -169,17 +170,17 @@ def _spread_words(path: Path, episode: Episode, earlier: tuple[Path, ...]) -> Wo
     names = names or [name for name in by_speaker if not _AGENT.match(name)]
     sentences = sorted(each for name in names for each in by_speaker[name] if each[1])
     if not sentences:
-        return _words([])
+        return _words_of_rows([])
     everyone = [span for each in by_speaker.values() for span, _ in each]
     offset = _session_start([span for span, _ in sentences], everyone, episode, earlier)
     rows = []
     for number, (span, spoken) in enumerate(sentences):
         edges = np.linspace(*span, len(spoken) + 1) - offset
         rows += [(*edges[at : at + 2], text, "User", number) for at, text in enumerate(spoken)]
-    return _words(rows)
+    return _words_of_rows(rows)
 
 
-def _words(rows: list) -> Words:
+def _words_of_rows(rows: list) -> Words:
     start, end, text, speaker, turn = zip(*rows, strict=True) if rows else [()] * 5
     return Words.of(start, end, text, speaker, turn, language="en")
 

@@ -153,13 +153,13 @@ def test_any_omission_under_any_errors(seed, share, first, count):
 
 
 def test_work_grows_with_the_length_even_when_the_recording_repeats(monkeypatch):
-    cells, best_path = [], matching._best_path
+    cells, align_piece = [], matching._align_piece
 
     def counted(written, rows, heard, columns):
         cells[-1] += (rows.stop - rows.start) * (columns.stop - columns.start)
-        return best_path(written, rows, heard, columns)
+        return align_piece(written, rows, heard, columns)
 
-    monkeypatch.setattr(matching, "_best_path", counted)
+    monkeypatch.setattr(matching, "_align_piece", counted)
     for repeats in (2, 20):
         cells.append(0)
         said = speech(50) * repeats

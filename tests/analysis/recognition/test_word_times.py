@@ -1,4 +1,4 @@
-"""Passages and word times, on synthetic contours."""
+"""Chunks and word times, on synthetic contours."""
 
 from dataclasses import replace
 
@@ -9,10 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from peakfinder.analysis import prosody
-from peakfinder.analysis.recognition.passages import (
-    PASSAGE_FRAMES,
+from peakfinder.analysis.recognition.chunks import (
+    CHUNK_FRAMES,
+    Chunk,
     NormalisedTrack,
-    Passage,
     cut_at_pauses,
     normalised_tracks,
 )
@@ -29,27 +29,27 @@ def track(length, *talk, level=80):
     return NormalisedTrack("", None, levels, 1.0, np.zeros(length, bool))
 
 
-def passage(length, *talk, frames=None):
+def chunk(length, *talk, frames=None):
     own = track(length, *talk)
     frames = np.arange(length) if frames is None else frames
-    return Passage(own, frames, (own.level_db[frames] > 20).astype(np.float32))
+    return Chunk(own, frames, (own.level_db[frames] > 20).astype(np.float32))
 
 
-def timed(passage, *pieces, end):
+def timed(chunk, *pieces, end):
     texts, edges = zip(*pieces, strict=True)
-    return [word[:3] for word in time_words(passage, texts, np.array([*edges, end]))]
+    return [word[:3] for word in time_words(chunk, texts, np.array([*edges, end]))]
 
 
 def test_a_pause_is_taken_out_of_the_word_after_it():
     pieces = (" Well", 0), (" then", 73), (" go", 113), (" on", 243)
-    assert timed(passage(330, (40, 130), (230, 290)), *pieces, end=280) == [
+    assert timed(chunk(330, (40, 130), (230, 290)), *pieces, end=280) == [
         (40, 80, "Well"), (80, 130, "then"), (230, 250, "go"), (250, 290, "on"),
     ]  # fmt: skip
 
 
 def test_a_noise_before_the_first_word_is_not_that_word():
     pieces = (" My", 0), (" friends", 110)
-    spoken = passage(200, (3, 16), (100, 160))
+    spoken = chunk(200, (3, 16), (100, 160))
     assert timed(spoken, *pieces, end=153) == [(100, 117, "My"), (117, 160, "friends")]
 
 
@@ -64,13 +64,13 @@ def test_punctuation_joins_its_word_and_takes_no_time():
         ("two", 125),
         ('."', 150),
     )
-    assert timed(passage(200, (10, 60), (100, 160)), *pieces, end=190) == [
+    assert timed(chunk(200, (10, 60), (100, 160)), *pieces, end=190) == [
         (10, 60, "It's:"), (100, 160, '"forty-two."'),
     ]  # fmt: skip
 
 
 def test_times_are_those_of_the_recording_and_a_made_up_ending_is_dropped():
-    spoken = passage(9000, (40, 100), (8040, 8100), frames=np.r_[0:140, 8000:8140])
+    spoken = chunk(9000, (40, 100), (8040, 8100), frames=np.r_[0:140, 8000:8140])
     pieces = (" 你好", 0), ("。", 90), ("再见", 170), (" Thank", 260), (" you", 270)
     assert timed(spoken, *pieces, end=278) == [(40, 100, "你好。"), (8040, 8100, "再见")]
 
@@ -80,9 +80,9 @@ def test_times_are_those_of_the_recording_and_a_made_up_ending_is_dropped():
     st.lists(st.integers(0, 5599), max_size=12),
     st.data(),
 )
-def test_words_are_in_order_and_inside_the_passage(edges, talk, data):
+def test_words_are_in_order_and_inside_the_chunk(edges, talk, data):
     spans = [(at % 300 + 5000 * (at % 2), at % 300 + 5000 * (at % 2) + 60) for at in talk]
-    spoken = passage(5400, *spans, frames=np.r_[0:300, 5000:5300])
+    spoken = chunk(5400, *spans, frames=np.r_[0:300, 5000:5300])
     pieces = [data.draw(st.sampled_from([" a", "b", ",", ' "', " "])) for _ in edges[1:]]
     words = list(time_words(spoken, pieces, np.sort(edges)))
     times = [time for word in words for time in word[:2]]
@@ -92,18 +92,18 @@ def test_words_are_in_order_and_inside_the_passage(edges, talk, data):
 
 
 def test_speech_without_words_is_noticed():
-    spoken = passage(1000, (0, 1000))
+    spoken = chunk(1000, (0, 1000))
     for count, missed in ((20, False), (10, True)):
         words = list(time_words(spoken, [" word"] * count, np.arange(count + 1) * 50))
         assert missed_speech(spoken, words) is missed
 
 
-def test_passages_are_cut_in_pauses_and_lose_nothing():
-    speech = passage(20_000, *((first, first + 670) for first in range(0, 20_000, 700)))
-    passages = list(cut_at_pauses(speech))
-    assert np.array_equal(np.concatenate([each.frames for each in passages]), speech.frames)
-    assert all(len(each) <= PASSAGE_FRAMES and each.frames[0] % 700 >= 670 for each in passages[1:])
-    assert len(passages) == 8  # four sentences fit a window
+def test_chunks_are_cut_in_pauses_and_lose_nothing():
+    speech = chunk(20_000, *((first, first + 670) for first in range(0, 20_000, 700)))
+    chunks = list(cut_at_pauses(speech))
+    assert np.array_equal(np.concatenate([each.frames for each in chunks]), speech.frames)
+    assert all(len(each) <= CHUNK_FRAMES and each.frames[0] % 700 >= 670 for each in chunks[1:])
+    assert len(chunks) == 8  # four sentences fit a window
 
 
 def test_crosstalk_is_marked_and_overlapping_talk_is_not(tmp_path):
@@ -118,11 +118,11 @@ def test_crosstalk_is_marked_and_overlapping_talk_is_not(tmp_path):
     assert second.crosstalk[50:350].all() and not second.crosstalk[420:950].any()
 
 
-def test_a_passage_has_the_audio_of_its_frames():
+def test_a_chunk_has_the_audio_of_its_frames():
     ramp = np.arange(160 * 3000, dtype=np.float32) / 1e6
     whole = replace(track(3000), audio=open_recording(ramp, sample_rate=16_000), gain=2.0)
     frames = np.r_[5:40, 41:90, 2900:3000]
-    samples = Passage(whole, frames, np.ones(len(frames))).samples()
+    samples = Chunk(whole, frames, np.ones(len(frames))).samples()
     np.testing.assert_allclose(samples, 2 * ramp.reshape(-1, 160)[frames].ravel(), atol=1e-6)
 
 

@@ -20,7 +20,7 @@ from peakfinder.io.parallel import cores
 
 RATE_HZ = 16_000  # of the audio that Whisper and Silero take
 SAMPLES_PER_FRAME = RATE_HZ // FRAMES_PER_SECOND
-PASSAGE_FRAMES = 2980  # Whisper's 30 s, less a little silence that tells it to stop
+CHUNK_FRAMES = 2980  # Whisper's 30 s, less a little silence that tells it to stop
 _DETECTOR_HOP_SAMPLES = 512  # Silero's
 _SPEECH_STARTS, SPEECH_CONTINUES = 0.5, 0.35  # Silero's own thresholds on its probability
 # The rest are set by hand.
@@ -28,8 +28,10 @@ _BLOCK_FRAMES = 3200  # given to the detector at a time; a whole number of its h
 _WARM_UP_FRAMES = 160  # of the block before, since the detector is recurrent
 _MIN_SPEECH_FRAMES = 10
 _MARGIN_FRAMES = 40  # kept on either side of speech
-_CUT_SEARCH_FRAMES = 900  # before a full passage's end, in which a pause is sought
+_CUT_SEARCH_FRAMES = 900  # before a full chunk's end, in which a pause is sought
 _LOUD_DB = 80.0  # the level to which each track's loudest frames are brought
+_PAUSE_DEPTH_DB = 30.0  # this far below loud speech, a frame counts fully as a pause
+_PAUSE_WINDOW_FRAMES = 61  # over which that measure is smoothed
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +51,7 @@ class NormalisedTrack:
 
 
 @dataclass(frozen=True, eq=False)
-class Passage:
+class Chunk:
     """Up to 30 s of one track's speech, with its long pauses shortened."""
 
     track: NormalisedTrack
@@ -59,8 +61,8 @@ class Passage:
     def __len__(self) -> int:
         return len(self.frames)
 
-    def __getitem__(self, part: slice) -> "Passage":
-        return Passage(self.track, self.frames[part], self.speech[part])
+    def __getitem__(self, part: slice) -> "Chunk":
+        return Chunk(self.track, self.frames[part], self.speech[part])
 
     @property
     def has_speech(self) -> bool:
@@ -73,8 +75,10 @@ class Passage:
     def best_cut(self, first: int, last: int) -> int:
         """The frame from `first` up to `last` that is likeliest a pause; the later wins a tie."""
         level = self.track.level_db[self.frames]
-        quiet = np.clip((np.percentile(level, 90) - level) / 30, 0, 1) + 1 - self.speech
-        pause = np.convolve(quiet, np.bartlett(61) / 15, "same")
+        quiet = (
+            np.clip((np.percentile(level, 90) - level) / _PAUSE_DEPTH_DB, 0, 1) + 1 - self.speech
+        )
+        pause = np.convolve(quiet, np.bartlett(_PAUSE_WINDOW_FRAMES) / 15, "same")
         return first + int(np.argmax(pause[first:last] + np.arange(last - first) * 0.001))
 
 
@@ -96,9 +100,7 @@ def normalised_tracks(recording: Recording, contours: Sequence[Contours]) -> lis
     return tracks
 
 
-def find_passages(
-    tracks: Sequence[NormalisedTrack], advance: Callable[[float], None]
-) -> list[Passage]:
+def find_chunks(tracks: Sequence[NormalisedTrack], advance: Callable[[float], None]) -> list[Chunk]:
     """Every track's speech. `advance` is told the frames that are done."""
 
     def detect(track: NormalisedTrack, first: int) -> np.ndarray:
@@ -106,7 +108,7 @@ def find_passages(
         advance(len(probability))
         return probability
 
-    passages: list[Passage] = []
+    chunks: list[Chunk] = []
     for track in tracks:
         with ThreadPoolExecutor(cores()) as pool:
             blocks = pool.map(detect, repeat(track), range(0, len(track.level_db), _BLOCK_FRAMES))
@@ -116,8 +118,8 @@ def find_passages(
         for start, end in zip(*runs(speech > SPEECH_CONTINUES), strict=True):
             if np.count_nonzero(speech[start:end] > _SPEECH_STARTS) >= _MIN_SPEECH_FRAMES:
                 kept[max(start - _MARGIN_FRAMES, 0) : end + _MARGIN_FRAMES] = True
-        passages += cut_at_pauses(Passage(track, np.flatnonzero(kept), speech[kept]))
-    return passages
+        chunks += cut_at_pauses(Chunk(track, np.flatnonzero(kept), speech[kept]))
+    return chunks
 
 
 def _speech_probability(track: NormalisedTrack, first: int) -> np.ndarray:
@@ -133,12 +135,10 @@ def _speech_probability(track: NormalisedTrack, first: int) -> np.ndarray:
     ]
 
 
-def cut_at_pauses(speech: Passage) -> Iterator[Passage]:
-    """Cut any length of speech at its pauses, into passages of Whisper's length."""
-    while len(speech) > PASSAGE_FRAMES:
-        cut = speech[: PASSAGE_FRAMES + 50].best_cut(
-            PASSAGE_FRAMES - _CUT_SEARCH_FRAMES, PASSAGE_FRAMES
-        )
+def cut_at_pauses(speech: Chunk) -> Iterator[Chunk]:
+    """Cut any length of speech at its pauses, into chunks of Whisper's length."""
+    while len(speech) > CHUNK_FRAMES:
+        cut = speech[: CHUNK_FRAMES + 50].best_cut(CHUNK_FRAMES - _CUT_SEARCH_FRAMES, CHUNK_FRAMES)
         yield speech[:cut]
         speech = speech[cut:]
     if speech.has_speech:
