@@ -47,8 +47,8 @@ def write_spans(table: Table, analysis: Analysis, path: PathLike, kind: str) -> 
     if suffix == ".csv":
         write_table(table, path)
         return
-    start, end, label = list(table.values())[:3]
-    names, numbers = numbered(label)
+    start, end = list(table.values())[:3]
+    names, numbers = numbered(table["speaker" if kind == "turns" else "sound"])
     tiers = {
         names[number]: [Interval(start[row], end[row], names[number]) for row in rows]
         for number, rows in groups(numbers)

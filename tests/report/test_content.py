@@ -39,7 +39,7 @@ def test_a_cards_sound_is_its_peak_with_a_lead_in(sample):
     uris = re.findall(r'src="(data:audio/mpeg[^"]+)"', path.read_text(encoding="utf-8"))
     for peak, uri in zip(findings, uris, strict=True):
         heard, heard_rate = soundfile.read(unpacked(uri))
-        assert len(heard) / heard_rate == pytest.approx(2 + 10 + 1, abs=0.03)
+        assert len(heard) / heard_rate == pytest.approx(2 + peak.end - peak.start + 1, abs=0.03)
         times = peak.start - 2 + np.arange(len(heard)) / heard_rate
         source = np.interp(times * rate, np.arange(len(whole)), whole)
         match = correlate(heard, source) / np.linalg.norm(heard) / np.linalg.norm(source)

@@ -68,7 +68,7 @@ def with_turns(
         else:
             labels = _diarized(voices, track.speech, known, counts[number], embed)
         names = names or [track.speaker] * bool(track.speaker)
-        edges = np.flatnonzero(np.diff(labels, prepend=-1, append=-1))
+        edges = np.flatnonzero(np.diff(labels, prepend=-1, append=-1)).tolist()
         for first, stop, label in zip(edges, edges[1:], labels[edges[:-1]].tolist(), strict=False):
             if label >= 0:
                 speaker = names[label] if label < len(names) else (number, label)

@@ -82,7 +82,7 @@ def test_bfloat16_shards_with_a_tokenizer_in_parts(tiny, tiny_source, tmp_path):
     from safetensors.torch import load_file, save_file
     from tokenizers import Tokenizer
 
-    from peakfinder.analysis.recognition.conversion import _read
+    from peakfinder.analysis.recognition.conversion import _read_weights
 
     lacking = ("model.safetensors", "tokenizer.json", "generation_config.json")
     source = copied(tiny_source, tmp_path / "tuned", without=lacking)
@@ -90,7 +90,7 @@ def test_bfloat16_shards_with_a_tokenizer_in_parts(tiny, tiny_source, tmp_path):
     for part, side in enumerate(("encoder", "decoder"), 1):
         shard = {n: w.to(torch.bfloat16) for n, w in weights.items() if f"l.{side}." in n}
         save_file(shard, source / f"model-0000{part}-of-00002.safetensors")
-    read = _read(source / "model-00002-of-00002.safetensors")["decoder.layer_norm.bias"]
+    read = _read_weights(source / "model-00002-of-00002.safetensors")["decoder.layer_norm.bias"]
     assert np.array_equal(read, shard["model.decoder.layer_norm.bias"].float().numpy())
 
     ours, whole = prepared(source), prepared(tiny)
