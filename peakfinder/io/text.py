@@ -14,10 +14,18 @@ from peakfinder.io.notes import Notes
 
 # What Windows, macOS and subtitle editors save. With its rarer encodings too, chardet misreads more
 # Western files (benchmarks/code_pages.py).
+_LATIN = ("cp1250", "cp1252", "cp1254", "cp1257", "mac-roman", "iso8859-2")
 _ENCODINGS = (
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
-    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874"),
-    *("mac-roman", "iso8859-2", "koi8-r", "gb18030", "big5hkscs", "cp932", "euc-jp", "cp949"),
+    *_LATIN,
+    *("cp1251", "cp1253", "cp1255", "cp1256", "cp874", "koi8-r"),
+    *("gb18030", "big5hkscs", "cp932", "euc-jp", "cp949"),
+)
+# A word in another script is a run of such bytes, in Shift JIS and Big5 with ASCII between them. A
+# lone "à" is a Russian word too, but no Russian text has only words of one letter.
+_OTHER_SCRIPT = (
+    rb"(?<![A-Za-z\x80-\xff])(?![\x85\xa0])[\x80-\xff]{2}(?![A-Za-z])"
+    rb"|[\x80-\xff]{4}|(?<![A-Za-z])(?:[\x80-\xff][\x40-\xff]){2}[\x80-\xff]"
 )
 # Added to chardet's confidence in Windows-1252, for files with too few letters outside ASCII to
 # tell. Chosen on the benchmark's first half.
@@ -72,9 +80,10 @@ def _detect_encoding(data: bytes, path: PathLike) -> str:
     # once. UTF-16 cannot be split byte by byte.
     is_wide = b"\0" in data or data.startswith((BOM_UTF16_LE, BOM_UTF16_BE))
     words = data if is_wide else b" ".join(dict.fromkeys(re.split(rb"[\x01-\x3f]+", data)))
+    possible = _ENCODINGS if is_wide or re.search(_OTHER_SCRIPT, words) else _LATIN
     found = max(
         chardet.detect_all(
-            words, ignore_threshold=True, max_bytes=len(words), include_encodings=_ENCODINGS
+            words, ignore_threshold=True, max_bytes=len(words), include_encodings=possible
         ),
         key=lambda each: each["confidence"] + _WESTERN_PRIOR * (each["encoding"] == "Windows-1252"),
     )

@@ -87,3 +87,18 @@ def test_a_file_past_the_limit_is_refused_unread(tmp_path, monkeypatch):
     (tmp_path / "a.txt").write_bytes(b"hello")
     with pytest.raises(InputError, match="limit"):
         text.read_text(tmp_path / "a.txt")
+
+
+@pytest.mark.parametrize(
+    "words",
+    ["On mange à midi.", "Lui è qui.", "Isso é bom. Vou à praia.", "“Yes…” à Paris", "Créé à Lyon"],
+)
+def test_an_accent_that_is_a_word_is_no_cyrillic(words):
+    assert text.decode(cue(words).encode("cp1252"), "a.srt") == cue(words)
+
+
+@pytest.mark.parametrize(
+    ("words", "encoding"), [("Anna: я и ты", "cp1251"), ("アイスです", "cp932")]
+)
+def test_a_few_letters_of_another_script_are_read(words, encoding):
+    assert text.decode(cue(words).encode(encoding), "a.srt") == cue(words)
