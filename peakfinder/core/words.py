@@ -20,7 +20,7 @@ UNSPACED = (
 )
 WIDE_PUNCTUATION = "\u3001-\u3004\u3008-\u301f\uff01-\uff0f\uff1a-\uff20\uff5e-\uff65"
 _NEEDLESS_SPACE = (
-    # A piece of Thai text ends in a space where the transcript has one.
+    # A piece of such text ends in a space where the transcript has one.
     rf"(?<= ) | $|(?<=[{WIDE_PUNCTUATION}]) | (?=[{WIDE_PUNCTUATION}])"
     rf"|(?<=[{UNSPACED}]) (?=[{UNSPACED}\d“‘])|(?<=[\d”’…]) (?=[{UNSPACED}])"
     rf"|(?<=[{UNSPACED}][,.?!]) (?=[{UNSPACED}])"

@@ -18,7 +18,7 @@ from peakfinder.transcripts.brackets import (
     without_descriptions,
 )
 from peakfinder.transcripts.cues import Cue, CueTable, SoundMark, cue_table
-from peakfinder.transcripts.unspaced import WORDS_PER_PIECE, phrase_pieces
+from peakfinder.transcripts.unspaced import WORDS_PER_PIECE, in_pieces, phrase_pieces
 
 ENTITY = r"&#?\w{1,30};"
 # Aligners' labels for silence and noise.
@@ -81,11 +81,12 @@ def tokenize(texts: Sequence[str], continues: Sequence[bool], speakers: Sequence
     if "<" in text:
         text = re.sub(_STYLE, "", text)
     text, doubtful = without_descriptions(text, speakers)
-    tokens = text.replace(CUE_START, " " + CUE_START).split()
+    text = text.replace(CUE_START, " " + CUE_START)
+    tokens = text.split()
     spellings = set(tokens)
     pieces = {} if text.isascii() else phrase_pieces(spellings)
     if pieces:
-        tokens = [piece for token in tokens for piece in pieces.get(token, [token])]
+        tokens = in_pieces(text, pieces)
         spellings = set(tokens)
     # Words repeat, so each spelling is judged once.
     kinds = {token: _kind(token) for token in spellings}

@@ -60,3 +60,13 @@ def phrase_pieces(tokens: Iterable[str]) -> dict[str, list[str]]:
     for pieces in cut.values():
         pieces[-1] += " " * bool(re.match(f"[{_SOUTHEAST_ASIAN}]", pieces[-1][-1]))
     return cut
+
+
+def in_pieces(text: str, pieces: dict[str, list[str]]) -> list[str]:
+    """A text's tokens, each as its `pieces`. A space between two phrases stays with the first."""
+    tokens: list[str] = []
+    for token, space in re.findall(rf"(\S+)((?<=[{UNSPACED}])[ \u3000](?=[{UNSPACED}]))?", text):
+        tokens += pieces.get(token, [token])
+        if space:
+            tokens[-1] = tokens[-1].rstrip() + " "
+    return tokens

@@ -106,3 +106,8 @@ def test_pieces_join_to_their_text(tail):
 
 def test_text_that_is_written_word_by_word_keeps_its_words():
     assert tokens("今天 早上 我 很早 就 到了").text.tolist()[:2] == ["今天", "早上"]
+
+
+def test_a_space_between_phrases_is_quoted_and_a_line_break_is_not():
+    text = "我们那年冬天 失去了房子 对\n然后搬到北方"
+    assert joined(tokens(text).text) == text.replace("\n", "")

@@ -15,6 +15,7 @@ import numpy as np
 from peakfinder.core import Seconds
 from peakfinder.core.sentences import ends_sentence
 from peakfinder.io.times import parse_time
+from peakfinder.transcripts.formats.speaker_labels import is_name
 from peakfinder.transcripts.formats.timed_lines import CLOCK, Line
 from peakfinder.transcripts.pace import LONG_TURN, USUAL_PACE
 from peakfinder.transcripts.unspaced import size_in_words
@@ -31,6 +32,11 @@ _CHAPTERS_HEADING = (
     r"|episode|kapitel|hoofdstukken|chapitres|capítulos)\b"
 )
 _AT_LINE_END = rf"(?:[\[(]({CLOCK})[\])]|(?<!\S)({CLOCK}))\.?$"
+# "— Ana, 00:01", "- Ana (00:01)" or "[Ana, 00:01]" after a sentence, or "Ana, 00:01" on its own
+_SIGNATURE = (
+    r"(?:(?:^|(?<=[^\w\s,]) ++)(?:(?:--?|[–—~]) ?|[\[(])|^(?=[^,]++, \d))"
+    rf"(?P<name>[^\W\d][^][(),:–—]{{0,39}}?),? (?:[-–—] |at )?[\[(]?(?P<time>{CLOCK})[\])]?\.?$"
+)
 
 
 class Paragraph(NamedTuple):
@@ -38,6 +44,7 @@ class Paragraph(NamedTuple):
 
     lines: list[Line]
     time: Seconds
+    speaker: str = ""  # where the stamp has a name
 
 
 class _Title(NamedTuple):
@@ -119,14 +126,14 @@ def stamped_paragraphs(lines: list[Line]) -> list[Paragraph]:
     paragraphs = [Paragraph([], np.nan)]
     alone = at_end = leading = 0
     for line in lines:
-        text, time = _closing_stamp(line)
+        text, time, speaker = _closing_stamp(line)
         if text:
             paragraphs[-1].lines.append(Line(line.number, text))
         if isnan(time):
             leading += bool(line.style)
         elif paragraphs[-1].lines:
             alone, at_end = alone + (not text), at_end + bool(text)
-            paragraphs[-1] = paragraphs[-1]._replace(time=time)
+            paragraphs[-1] = paragraphs[-1]._replace(time=time, speaker=speaker)
             paragraphs.append(Paragraph([], np.nan))
         else:
             leading += 1
@@ -145,17 +152,22 @@ def stamped_paragraphs(lines: list[Line]) -> list[Paragraph]:
     return (paragraphs if rest.lines else stamped) if follows else []
 
 
-def _closing_stamp(line: Line) -> tuple[str, Seconds]:
-    """A line's text without the stamp at its end, and that stamp's time or NaN."""
+def _closing_stamp(line: Line) -> tuple[str, Seconds, str]:
+    """A line's text without the stamp at its end, that stamp's time or NaN, and its name or ""."""
     tail = line.text[-30:].rstrip("*")
-    if ":" not in tail or not (found := re.search(_AT_LINE_END, tail)) or not isnan(line.end):
-        return line.text, np.nan
+    if ":" not in tail or not isnan(line.end):
+        return line.text, np.nan, ""
+    signed = re.search(_SIGNATURE, plain := line.text.strip("*_"))
+    if signed and is_name(signed["name"]) and (time := parse_time(signed["time"])) is not None:
+        return plain[: signed.start()], time, signed["name"]
+    if not (found := re.search(_AT_LINE_END, tail)):
+        return line.text, np.nan, ""
     text = line.text.rstrip("*")[: found.start() - len(tail)].rstrip(" \t*").lstrip("# ")
     after_sentence = ends_sentence(text)
     opens_turn = line.style and (line.rest or (line.name and not after_sentence))
     mentioned = text and found[2] and found[2].count(":") < 2 and not after_sentence
     time = None if opens_turn or mentioned else parse_time(found[1] or found[2])
-    return (line.text, np.nan) if time is None else (text, time)
+    return (line.text, np.nan, "") if time is None else (text, time, "")
 
 
 def stamps_are_starts(paragraphs: list[Paragraph]) -> bool:

@@ -28,6 +28,7 @@ from peakfinder.transcripts.formats.timed_lines import (
     main_style,
     parse_line,
     with_plain_clocks,
+    without_chat_wording,
 )
 from peakfinder.transcripts.pace import LONG_TURN, SLOW_PACE, SPARE_TIME
 from peakfinder.transcripts.unspaced import size_in_words
@@ -59,7 +60,7 @@ def read(source: TranscriptFile) -> ParsedTranscript:
     """A cue for each time in the text, or for each line where it has none."""
     if markup := re.match(r"(?i)\s*<(?:\?xml|!DOCTYPE|html|tt\b)", source.text):
         raise source.unexpected(1, "a format that we read, not XML or HTML", markup[0])
-    whole = with_plain_clocks(frames_as_fractions(source.text))
+    whole = without_chat_wording(with_plain_clocks(frames_as_fractions(source.text)))
     rows = enumerate(whole.replace(" Transcribed by https://otter.ai", "").split("\n"), 1)
     filled = [(number, text) for number, raw in rows if (text := raw.strip())]
     # Audacity puts a label's frequencies on a line of their own.
@@ -131,13 +132,14 @@ def _cues_above_stamps(paragraphs: list[Paragraph]) -> list[Cue]:
     cues = _untimed_cues([line for each in paragraphs for line in each.lines])
     as_starts = stamps_are_starts(paragraphs)
     first = 0
-    for lines, time in paragraphs:
+    for lines, time, speaker in paragraphs:
         last = first + len(lines) - 1
         cues[first] = cues[first]._replace(continues=False)
+        # A heading above the first paragraph is no part of it.
+        while lines is paragraphs[0].lines and first < last and _is_apart(lines, first):
+            first += 1
+        cues[first : last + 1] = [cue._replace(speaker=speaker) for cue in cues[first : last + 1]]
         if as_starts:
-            # A heading above the first paragraph is no part of it.
-            while not time - paragraphs[0].time and first < last and _is_apart(lines, first):
-                first += 1
             cues[first] = cues[first]._replace(start=time)
         else:
             cues[last] = cues[last]._replace(end=time)

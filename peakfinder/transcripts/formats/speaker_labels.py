@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import groupby
-from math import nan
+from math import isnan, nan
 from operator import itemgetter
 
 from peakfinder.transcripts.cues import Cue, cue_table
@@ -41,7 +41,7 @@ _NOT_NAMES = (
     r"|update|wait|warning|was|we|well|what|why|yeah|yes|one|two|three"
     r"|date|duration|file|length|location|subject|time|title|topic|agenda|summary|attendees|participants"
 )
-_OPENERS = r"an?|the|my|our|your|his|her|their|in|of|for|to|i|you|he|she|they"
+_OPENERS = r"an?|the|my|our|your|his|her|their|in|of|for|from|to|i|you|he|she|they"
 _LABELLED_SHARE = (
     0.6  # with a label on this share of its cues, a file names every speaker; set by hand
 )
@@ -280,7 +280,9 @@ def _speaker_labels(lines: dict[int, list[re.Match[str]]], cues: Sequence[Cue]) 
     opening: set[str] = set()  # labels that stand between two sentences
     marked: set[str] = set()  # by capitals that the speech does not have, or by >>
     for row, matches in lines.items():
-        above = cues[row - 1].text if row else ""
+        # An untimed paragraph starts afresh, also under a heading without a full stop.
+        afresh = not row or (isnan(cues[row].start) and not cues[row].continues)
+        above = "" if afresh else cues[row - 1].text
         for match in matches:
             if match["name"] and "//" not in match["name"]:
                 label, rest = match["name"].strip(), match.string[match.end() :].strip()

@@ -29,6 +29,8 @@ _STYLES = {
     # Ana  0:01               [Ana 0:01] text           [Ana] 0:01, as Zoom saves captions
     "name, clock": rf"\[?{_NAME}\]?(?P<gap>:?[ \t]++)(?:[-–|•] )?{_RANGE}\]?"
     r"(?:[ \t:]++|$)(?P<text>.*)",
+    # Ana, 0:01
+    "name, comma": rf"(?:[–—] ?)?{_NAME}, {_RANGE}(?P<text>)$",
     # 0.5 text     [0.5] text     Ana 0.5 2.1 text     text 0.5 2.1
     "decimal": rf"\[?(?P<start>{_DECIMAL})(?P<end>)s?\]?[ \t:]++(?P<text>.*)",
     "name, decimal": rf"{_NAME}[ \t:]++{_DECIMALS}[ \t]++(?P<text>.+)",
@@ -39,8 +41,12 @@ _STYLES = {
 _PATTERNS = {style: re.compile(pattern) for style, pattern in _STYLES.items()}
 # With a single space before the time, "name, clock" is also how speech looks: "John 3:16 says".
 ONE_SPACE, _ONE_SPACE_TEXT = "name clock", "name clock text"
-# "13:32:05 From Ana to Everyone:", in Zoom's saved chat
-_ZOOM_CHAT = r"(?m)^(\d\d:\d\d:\d\d)\s++From ++([^:\n]{1,80}?)(?: ++[Tt]o ++[^:\n]{1,100}+)? *+:"
+# "13:32:05 From Ana to Everyone:", in Zoom's saved chat. Some other languages' words follow.
+_ZOOM_CHAT = (
+    r"(?m)^(?P<time>\d\d:\d\d:\d\d)\s++(?:From|Von|Van|De|Da) ++(?P<name>[^:\n]{1,80}?)"
+    r"(?: ++(?:[Tt]o|an|aan|naar|para|[aà]) ++(?P<recipient>[^:\n]{1,100}+))? *+:"
+)
+_ZOOM_CHAT_SHARE = 0.8  # of the stamped lines. Set by hand.
 # A time with a date or with AM or PM, where a stamp stands: first on its line, or after a name.
 _WALL_CLOCK = (
     r"(?m)^(?P<before>[\[(]?|[^\n]{1,60}?(?:  |\t|\] | [\[(]))"
@@ -75,12 +81,21 @@ def with_plain_clocks(text: str) -> str:
         converted, count = re.subn(_WALL_CLOCK, plain, text)
         if count > max(1, _WALL_CLOCK_SHARE * len(re.findall(r"(?m)^.", text))):
             text = converted
-    if "From " in text[:5000]:
-        converted, count = re.subn(_ZOOM_CHAT, r"[\2] \1", text)
-        # Speech can start with "From" too, but not after nearly every stamp.
-        if count > max(1, 0.8 * len(re.findall(r"(?m)^\d\d:\d\d:", text))):
-            return converted
     return text
+
+
+def without_chat_wording(text: str) -> str:
+    """Zoom's saved chat in the style of its captions, "[Ana] 13:32:05"; any other text as it is."""
+    if not re.search(_ZOOM_CHAT, text[:5000]):
+        return text
+    # Speech can start with "From" too, but not with a name after nearly every stamp.
+    messages = sum(
+        bool(re.search(r"\t|  ", match[0]) or is_name(match["recipient"] or match["name"]))
+        for match in re.finditer(_ZOOM_CHAT, text)
+    )
+    if messages < _ZOOM_CHAT_SHARE * len(re.findall(r"(?m)^\d\d:\d\d:", text)):
+        return text
+    return re.sub(_ZOOM_CHAT, r"[\g<name>] \g<time>", text)
 
 
 def parse_line(number: int, text: str) -> Line:
@@ -124,6 +139,8 @@ def _recurs(lines: list[Line], style: str) -> bool:
     timed = [line for line in lines if line.style == style]
     if "decimal" in style or style in (_ONE_SPACE_TEXT, "text, range"):
         return len(timed) > max(len(lines) / (4 if style == _ONE_SPACE_TEXT else 2), 1)
+    if style == "name, comma" and len(timed) == 1:  # as in "Monday, 1:30"
+        return False
     alone = sum(not line.rest or style != "clock" for line in timed)
     # Google Meet gives a time every five minutes.
     if all(re.fullmatch(r"\W*\d\d:\d\d:\d\d\W*", line.text) for line in timed):

@@ -300,3 +300,47 @@ def test_a_range_after_its_text_and_a_footer_after_the_last_stamp(turns, text):
 def test_a_known_name_takes_over_in_the_middle_of_a_line(read):
     words = read("Ana Ruiz  0:01\nHello.\n\nBen  0:05\nHi. Ana Ruiz: Sorry? Ben: Hi.")
     assert words.speaker.tolist() == ["Ana Ruiz", "Ben", "Ana Ruiz", "Ben"]
+
+
+@pytest.mark.parametrize("stamps", [(12, 16, 36), (0, 12, 16)], ids=["ends", "starts"])
+@pytest.mark.parametrize(
+    "layout",
+    ["\n— {}, 00:{:02}", " — {}, 00:{:02}", "\n- {} (0:{:02})", "\n{}, 0:{:02}", " [{}, 0:{:02}]"],
+)
+def test_a_paragraph_signed_with_a_name_and_a_time(turns, layout, stamps):
+    said = [("Ana", "a " * 29 + "so."), ("Ben Ott", "b " * 9 + "no."), ("Ana", "c " * 49 + "go.")]
+    text = "\n\n".join(
+        text + layout.format(name, time) for (name, text), time in zip(said, stamps, strict=True)
+    )
+    expected = [(start, *turn) for start, turn in zip((0, 12, 16), said, strict=True)]
+    assert turns(text) == turns("Interview 3\n\n" + text) == expected
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "{1}, {0}\n{2}\n",
+        "— {1}, {0}\n{2}\n",
+        "{} From {} to Everyone: {}",
+        "{} Von {} an Alle:\n\t{}",
+    ],
+)
+def test_a_name_with_a_comma_or_in_zooms_wording(turns, layout):
+    text = "\n".join(
+        [layout.format("00:00:01", "Ana", "Hi."), layout.format("00:00:04", "Ben", "Yes.")]
+    )
+    assert turns(text) == [(1, "Ana", "Hi."), (4, "Ben", "Yes.")]
+
+
+def test_one_chat_message_is_timed(turns):
+    assert turns("00:00:01 From Ana to Everyone:\n\tHi all.") == [(1, "Ana", "Hi all.")]
+
+
+def test_speech_that_always_starts_with_from_is_no_chat(turns):
+    text = "00:00:01 From my side: no.\n00:00:04 From what I hear: yes."
+    assert turns(text) == [(1, "", "From my side: no."), (4, "", "From what I hear: yes.")]
+
+
+def test_the_first_label_under_a_heading_is_no_word(read):
+    words = read("Episode four\n\nShow notes\n\nTranscript\n\nAna: We left.\n\nBen: Why?")
+    assert words.speaker[-3:].tolist() == ["Ana", "Ana", "Ben"] and "Ana:" not in words.text
