@@ -25,6 +25,7 @@ from peakfinder.io.notes import Notes
 from peakfinder.io.overwriting import own_format
 from peakfinder.io.tables.reading import TABLE_SUFFIXES, read_table
 from peakfinder.transcripts import TRANSCRIPT_SUFFIXES, read_transcript
+from peakfinder.transcripts.formats.timed_lines import is_zoom_chat
 
 _PAGE_SUFFIXES = (".html", ".htm")
 # Timed words come before timed sentences, and those before plain text.
@@ -54,8 +55,6 @@ _CHAT_NAME = re.compile(
     r"(?:^|[\W_]|new)chat(?: ?\(\d+\))?\.txt$|[._](?:info|live_chat|comments)\.json$"
 )
 _ZOOM_CHAT_NAME = re.compile(rf"{ZOOM_CLOUD.pattern}(?!.*(?:transcript|caption)).*\.txt")
-# A line that starts with a time. In a chat that Zoom saved, each goes on with "From Ana:".
-_TIMED_LINE = re.compile(r"(?m)^(?:[\d/-]+ )?\d\d:\d\d:\d\d\s+(From\s.*:)?")
 # A JSON key, or a heading in a table's first line, that only a transcript is likely to have.
 _WORDS_KEY = re.compile(
     r'"(?:text|words?|transcripts?|segments|monologues|tiers)"\s*:'
@@ -143,8 +142,8 @@ def _why_not_transcript(path: Path) -> str | None:
     head = _head(path, _HEAD_BYTES)
     if own_format(path) not in (None, "words", "scores") or _EDITED_RESULT.search(head):
         return OWN_RESULT
-    senders = _TIMED_LINE.findall(head.rpartition("\n")[0] or head)  # the last line may be cut
-    is_chat = _ZOOM_CHAT_NAME.fullmatch(folded(path.name)) or (senders and all(senders))
+    lines = head.rpartition("\n")[0] or head  # the last may be cut
+    is_chat = _ZOOM_CHAT_NAME.fullmatch(folded(path.name)) or is_zoom_chat(lines)
     return _CHAT if is_chat else None
 
 

@@ -21,7 +21,10 @@ _MEDIA_TAG = re.compile(r"(?:_(?:gallery|avo|gvo|as))?_\d{3,4}x\d{3,4}$|\.f[1-9]
 ZOOM_CLOUD = re.compile(r"gmt\d{8}-\d{6}")
 _CLOUD_PARTICIPANT = re.compile(r"_separate\d+$")
 _LOCAL_MIX = re.compile(r"(?:audio|video)(\d+)|(?:zoom|audio_only)(?:_(\d+))?")
-_LOCAL_PARTICIPANT = re.compile(r"audio(?:(?!_only)(?=.*[^\W\d_]).*\d|\d{12,}|_only_\d+_.+)")
+# A participant's name has no spaces. Anyone may write audiobook1.wav, so a short number needs M4A.
+_LOCAL_PARTICIPANT = re.compile(
+    r"audio(?:(?:(?!_only)(?=.*[^\W\d_].*\.).*\d{5}|\d{12,}|_only_\d+_.+)\.\w+|[^\W\d_]\S*\d\.m4a)"
+)
 _LOOSE_PARTICIPANT = re.compile(r"audio(?:\D.*\d{5}|_only_\d+_.+)\.m4a")  # beside the mix
 _PARTICIPANTS_FOLDER = "audio record"
 _ZOOM_SIDE_FILES = {"recording.conf", "chat.txt", "meeting_saved_chat.txt", "playback.m3u"}
@@ -58,7 +61,7 @@ def preference(path: Path, suffixes: tuple[str, ...]) -> int:
 def meeting_folder(path: Path) -> Path:
     """The file's folder or, for a participant's file in Audio Record, the folder above."""
     in_subfolder = folded(path.parent.name) == _PARTICIPANTS_FOLDER and is_media(path)
-    is_participant = in_subfolder and _LOCAL_PARTICIPANT.fullmatch(folded(path.stem))
+    is_participant = in_subfolder and _LOCAL_PARTICIPANT.fullmatch(folded(path.name))
     return path.parents[1] if is_participant else path.parent
 
 

@@ -129,6 +129,8 @@ def test_a_shared_opening_does_not_make_one_recording(tmp_path, replacement):
         ["subj.f01.wav", "subj.f02.wav", "subj.f10.wav", "subj.f11.wav"],
         ["subj.f01.mp3", "subj.f02.mp3"],
         ["Audio Record/ana.wav", "Audio Record/bo.wav", "Audio Record/audio_1.wav", "mix.wav"],
+        ["Audio Record/audio interview 1.wav", "Audio Record/audio interview 2.wav"],
+        ["Audio Record/audiobook1.mp3", "Audio Record/audiobook2.mp3"],
     ],
 )
 def test_other_names_are_other_recordings_even_with_the_same_sound(tmp_path, names):
@@ -260,3 +262,8 @@ def test_our_own_exports_and_clips_are_not_inputs(tmp_path):
 def test_a_json_file_without_words_does_not_displace_the_captions(tmp_path, key, best):
     (tmp_path / "talk.json").write_text(f'{{"{key}": []}}')
     assert paired(tmp_path, ["talk.wav", "talk.srt"]) == {"talk.wav": best}
+
+
+def test_speech_that_starts_with_from_is_paired(tmp_path):
+    (tmp_path / "a.txt").write_text("00:00:01 From the start: no.\n00:00:04 From then on: yes.\n")
+    assert paired(tmp_path, ["a.wav", "a.txt"]) == {"a.wav": "a.txt"}

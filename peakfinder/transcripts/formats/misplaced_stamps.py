@@ -32,10 +32,12 @@ _CHAPTERS_HEADING = (
     r"|episode|kapitel|hoofdstukken|chapitres|capítulos)\b"
 )
 _AT_LINE_END = rf"(?:[\[(]({CLOCK})[\])]|(?<!\S)({CLOCK}))\.?$"
-# "— Ana, 00:01", "- Ana (00:01)" or "[Ana, 00:01]" after a sentence, or "Ana, 00:01" on its own
+# "— Ana, 00:01", "- Ana (00:01)" or "[Ana, 00:01]" after a sentence, or "Ana, 00:01" on its own.
+# With only a space before the time, it may be a reference: "— John 3:16".
 _SIGNATURE = (
-    r"(?:(?:^|(?<=[^\w\s,]) ++)(?:(?:--?|[–—~]) ?|[\[(])|^(?=[^,]++, \d))"
-    rf"(?P<name>[^\W\d][^][(),:–—]{{0,39}}?),? (?:[-–—] |at )?[\[(]?(?P<time>{CLOCK})[\])]?\.?$"
+    r"(?:(?:^|(?<=[^\w\s,]) ++)(?:(?:--?|[–—~]) ?|[\[(](?=[^,]++, \d))|^(?=[^,]++, \d))"
+    r"(?P<name>[^\W\d][^][(),:–—]{0,39}?)(?:, |,? (?:[-–—] |at |[\[(])| (?=0))"
+    rf"(?P<time>{CLOCK})[\])]?\.?$"
 )
 
 
@@ -147,6 +149,8 @@ def stamped_paragraphs(lines: list[Line]) -> list[Paragraph]:
         # Stamps on lines of their own may as well open the paragraphs, under a heading.
         top = stamped[0].lines[-1].text
         footer = ends_sentence(stamped[-1].lines[-1].text) and len(rest.lines) == 1
+        # Text right under a name and a time is what that speaker says.
+        footer &= not stamped[-1].speaker or lines[-1].number > lines[-2].number + 1
         unstamped = rest.lines and (ends_sentence(rest.lines[0].text) or not footer)
         follows = not unstamped and (ends_sentence(top) or size_in_words(top) >= LONG_TURN)
     return (paragraphs if rest.lines else stamped) if follows else []

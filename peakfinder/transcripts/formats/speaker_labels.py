@@ -19,10 +19,11 @@ _LABEL = re.compile(
     r")?"
 )
 _MAY_HAVE_LABEL = re.compile(r":(?!\d)|[：\t\[(>]|(?<![^\n]) ?[-–—]")
-# [Ana] Hi.    (Ana) Hi.    Ana - Hi.    Ana:Hi.    Q. Why?    12. Ana: Hi.
+# [Ana] Hi.    (Ana) Hi.    Ana - Hi.    Ana:Hi.    【安娜】你好    Q. Why?    12. Ana: Hi.
 _LOOSE_LABEL = (
     r"(?:>>|- )? ?(?:\d{1,5}\.?\s++([^:\t\n]{1,40}+)[:\t]\s*+|(?![^:\n]{0,50}+:\s)(?:"
-    r"[\[(]([^][()]{1,40}+)[\])]\s++|([QA])\.\s++|([^\W\d][^:\n]{0,40}?)(?: [-–—] |:(?![\s\d/]))"
+    r"[\[(]([^][()]{1,40}+)[\])]\s++|[（【]([^（）【】]{1,12}+)[）】]\s*+|([QA])\.\s++"
+    r"|([^\W\d][^:\n]{0,40}?)(?: [-–—] |:(?![\s\d/]))"
     r"))(?=\S)"
 )
 _INTERJECTION = re.compile(r"(?<![:/])//(?!/)(?: ?([^\s:/][^:/\n]{0,39}+):(?!/))?")
@@ -265,7 +266,13 @@ def _with_colons(cues: Sequence[Cue]) -> Sequence[Cue]:
 
     sample = cues[:: len(cues) // 200 + 1]
     names = Counter(name for name, _ in map(label, sample) if name)
-    if names.total() < _LABELLED_SHARE * len(sample) or not 1 < len(names) < 0.7 * names.total():
+    # In a short file no name may recur. Then each must be in brackets, before a whole sentence.
+    all_bracketed = all(
+        name and cue.text[0] in "[（【" and not (rest[0].islower() or reads_as_speech(name))
+        for cue, (name, rest) in zip(sample, map(label, sample), strict=True)
+    )
+    recur = len(names) < 0.7 * names.total() or all_bracketed
+    if names.total() < _LABELLED_SHARE * len(sample) or len(names) < 2 or not recur:
         return cues
     return [
         cue._replace(text=f"{name}: {rest}") if name else cue

@@ -42,8 +42,9 @@ _PATTERNS = {style: re.compile(pattern) for style, pattern in _STYLES.items()}
 # With a single space before the time, "name, clock" is also how speech looks: "John 3:16 says".
 ONE_SPACE, _ONE_SPACE_TEXT = "name clock", "name clock text"
 # "13:32:05 From Ana to Everyone:", in Zoom's saved chat. Some other languages' words follow.
+_ZOOM_STAMP = r"(?m)^(?:[\d/-]{8,10} )?(?P<time>\d\d:\d\d:\d\d)"
 _ZOOM_CHAT = (
-    r"(?m)^(?P<time>\d\d:\d\d:\d\d)\s++(?:From|Von|Van|De|Da) ++(?P<name>[^:\n]{1,80}?)"
+    rf"{_ZOOM_STAMP}\s++(?:From|Von|Van|De|Da) ++(?P<name>[^:\n]{{1,80}}?)"
     r"(?: ++(?:[Tt]o|an|aan|naar|para|[aà]) ++(?P<recipient>[^:\n]{1,100}+))? *+:"
 )
 _ZOOM_CHAT_SHARE = 0.8  # of the stamped lines. Set by hand.
@@ -84,18 +85,21 @@ def with_plain_clocks(text: str) -> str:
     return text
 
 
-def without_chat_wording(text: str) -> str:
-    """Zoom's saved chat in the style of its captions, "[Ana] 13:32:05"; any other text as it is."""
+def is_zoom_chat(text: str) -> bool:
+    """Speech can start with "From" too, but not with a name after nearly every stamp."""
     if not re.search(_ZOOM_CHAT, text[:5000]):
-        return text
-    # Speech can start with "From" too, but not with a name after nearly every stamp.
+        return False
     messages = sum(
-        bool(re.search(r"\t|  ", match[0]) or is_name(match["recipient"] or match["name"]))
+        bool(re.search(r"\t| [ :]", match[0]))
+        or any(map(is_name, (match["name"], match["recipient"] or "")))
         for match in re.finditer(_ZOOM_CHAT, text)
     )
-    if messages < _ZOOM_CHAT_SHARE * len(re.findall(r"(?m)^\d\d:\d\d:", text)):
-        return text
-    return re.sub(_ZOOM_CHAT, r"[\g<name>] \g<time>", text)
+    return messages >= _ZOOM_CHAT_SHARE * len(re.findall(_ZOOM_STAMP, text))
+
+
+def without_chat_wording(text: str) -> str:
+    """Zoom's saved chat in the style of its captions, "[Ana] 13:32:05"; any other text as it is."""
+    return re.sub(_ZOOM_CHAT, r"[\g<name>] \g<time>", text) if is_zoom_chat(text) else text
 
 
 def parse_line(number: int, text: str) -> Line:
@@ -123,7 +127,8 @@ def _named_style(name: str, style: str, match: re.Match[str]) -> str:
         lower_case_name = not match["text"] and len(name.split()) <= 3 and is_name(name.title())
         return style * (is_name(name) or lower_case_name)
     if len(match["gap"].lstrip(":")) > 1 or "\t" in match["gap"] or match.string[0] == "[":
-        return style * (is_name(name) or (not match["text"] and len(name.split()) <= 8))
+        set_apart = not match["text"] or match.string.startswith(f"[{name}]")
+        return style * (is_name(name) or (set_apart and len(name.split()) <= 8))
     return (_ONE_SPACE_TEXT if match["text"] else ONE_SPACE) * is_name(name)
 
 

@@ -344,3 +344,28 @@ def test_speech_that_always_starts_with_from_is_no_chat(turns):
 def test_the_first_label_under_a_heading_is_no_word(read):
     words = read("Episode four\n\nShow notes\n\nTranscript\n\nAna: We left.\n\nBen: Why?")
     assert words.speaker[-3:].tolist() == ["Ana", "Ana", "Ben"] and "Ana:" not in words.text
+
+
+@pytest.mark.parametrize("layout", ["({})", "— {}"])
+def test_a_reference_after_a_paragraph_is_no_stamp(read, layout):
+    first, second = layout.format("John 3:16"), layout.format("John 4:10")
+    assert isinstance(read(f"We read it. {first}\n\nThen we read on. {second}"), Untimed)
+
+
+def test_names_above_their_turns_sign_nothing_under_a_long_heading(turns):
+    text = "A talk about the winter.\n\nAna, 0:01\nHello.\n\nBen, 0:04\nHi.\n\nAna, 0:07\nBye"
+    assert turns(text) == [(1, "Ana", "Hello."), (4, "Ben", "Hi."), (7, "Ana", "Bye")]
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("00:00:01 [Ana] Hello there.\n00:00:04 [Ben] Hi.", ["Ana", "Ben"]),
+        ("00:00:01 【张三】你好\n00:00:04 【李四】真的吗", ["张三", "李四"]),
+        ("00:00:01 （田中）寒いです\n00:00:04 （佐藤）はい", ["田中", "佐藤"]),
+        ("00:00:01 From sam : hi all\n00:00:04 From jo : hello", ["sam", "jo"]),
+    ],
+)
+def test_names_that_are_seen_once_each(read, text, names):
+    words = read(text)
+    assert words.speakers == names and not any(name in "".join(words.text) for name in names)
