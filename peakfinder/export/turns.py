@@ -47,7 +47,7 @@ def write_spans(table: Table, analysis: Analysis, path: PathLike, kind: str) -> 
     if suffix == ".csv":
         write_table(table, path)
         return
-    start, end = list(table.values())[:3]
+    start, end = table["start"].tolist(), table["end"].tolist()
     names, numbers = numbered(table["speaker" if kind == "turns" else "sound"])
     tiers = {
         names[number]: [Interval(start[row], end[row], names[number]) for row in rows]
