@@ -24,7 +24,7 @@ from peakfinder.features.sound_credits import sound_credits
 from peakfinder.features.wording import RARE_AFTER, Wording, measure_wording
 
 LEAST_SPEECH = 0.3  # seconds of voiced speech in a window that can be a peak
-_ORDINARY_AROUSAL, _ORDINARY_SIGNIFICANCE = 0.35, 0.1  # of calm, everyday talk
+_ORDINARY_AROUSAL, _ORDINARY_SIGNIFICANCE = 0.35, 0.15  # of calm, everyday talk
 _HIGH_AROUSAL = 0.55
 _BASELINE_WORDS = 150  # that show what is usual in a transcript; about a minute of talk
 

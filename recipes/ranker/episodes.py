@@ -10,6 +10,7 @@ import numpy as np
 from peakfinder.analysis.inputs import Inputs
 from peakfinder.analysis.pipeline import analyse_inputs
 from peakfinder.core import FRAMES_PER_STEP, Episode, Span, Words, frame_at, step_at
+from peakfinder.core.series import numbered
 from peakfinder.evaluation.corpora.emodb import AROUSED, NEUTRAL, Clip
 from peakfinder.evaluation.splicing import RATE, Piece, at_level, spliced
 from peakfinder.io.notes import Notes
@@ -20,6 +21,7 @@ CONDITIONS = ("as recorded", "level-normalised", "disturbed", "two named", "two 
 _LEVEL_RMS = 0.03
 # Each with its longest length in seconds.
 _DISTURBANCES = [(sounds.slam, 1), (sounds.music, 9), (sounds.cough, 2), (sounds.applause, 6)]
+_SPEAKER_ERROR, _PHRASE_ERROR, _PHRASE_STEPS = 0.08, 0.1, 25  # of arousal; set by hand
 _samples = cache(Clip.samples)
 
 
@@ -92,6 +94,15 @@ def subdued(episode: Episode) -> Episode:
         arousal[steps] = (arousal[steps] + usual_arousal) / 2
     track = replace(track, pitch_hz=pitch, cepstra=cepstra)
     return replace(episode, contours=(track,), arousal=arousal)
+
+
+def with_arousal_error(episode: Episode, rng: np.random.Generator) -> Episode:
+    """As the arousal network would rate strangers. It learned from these actors, and errs less."""
+    count, turns = len(episode.arousal), episode.turns
+    speakers, speaker = numbered(turns.speaker)
+    by_speaker = rng.normal(0, _SPEAKER_ERROR, len(speakers))[speaker[turns.rows_by_step(count)]]
+    by_phrase = rng.normal(0, _PHRASE_ERROR, count).repeat(_PHRASE_STEPS)[:count]
+    return replace(episode, arousal=(episode.arousal + by_speaker + by_phrase).clip(0, 1))
 
 
 def passages(use: str) -> list[str]:

@@ -22,7 +22,14 @@ from peakfinder.features.cues import CUES, LEAST_SPEECH, measure_cues
 from peakfinder.features.table import FEATURE_SETS, as_matrix
 from peakfinder.ranking.additive import KNOTS, Additive
 from peakfinder.ranking.model import SHIPPED, Model
-from recipes.ranker.episodes import CONDITIONS, acted_episode, passages, subdued, with_passage
+from recipes.ranker.episodes import (
+    CONDITIONS,
+    acted_episode,
+    passages,
+    subdued,
+    with_arousal_error,
+    with_passage,
+)
 from recipes.ranker.life_stories import as_recognised, life_stories
 from recipes.ranker.meetings import flattened
 
@@ -95,9 +102,11 @@ def spliced_examples(folder: Path, seed: int) -> Iterator[Example]:
         for fold, number in np.ndindex(len(PAIRS), 8):
             rng = np.random.default_rng([index, fold, number, seed])
             episode = acted_episode(clips, PAIRS[fold][:: 1 - 2 * (number % 2)], kind, rng)
-            yield Example.of(kind, fold, episode)
+            yield Example.of(kind, fold, with_arousal_error(episode, rng))
             if kind in ("level-normalised", "disturbed"):
-                yield Example.of(f"{kind}, subdued", fold, subdued(episode))
+                yield Example.of(
+                    f"{kind}, subdued", fold, with_arousal_error(subdued(episode), rng)
+                )
 
 
 def life_story_examples(folder: Path) -> Iterator[Example]:
