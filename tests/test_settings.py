@@ -2,6 +2,9 @@
 
 import ast
 import inspect
+import re
+import subprocess
+import sys
 from pathlib import Path
 from typing import get_type_hints
 
@@ -40,3 +43,37 @@ def test_type_checkers_see_every_public_name():
     imports = (n for n in ast.walk(ast.parse(source.read_bytes())) if isinstance(n, ast.alias))
     assert {each.asname for each in imports if each.asname} == {*peakfinder.__all__, "comments"}
     assert source.with_name("py.typed").exists()
+
+
+SCRIPT = """
+import peakfinder
+from peakfinder import comments
+
+analysis: peakfinder.Analysis = peakfinder.analyse("a.ogg", "a.srt", pitch_floor_hz=60)
+findings = peakfinder.find(analysis, k=5, length=(5, 15), speaker="Ana")
+start: float = findings[0].start
+reasons: list[tuple[str, ...]] = [peak.reasons for peak in findings]
+words = peakfinder.transcribe(["a.wav", "b.wav"], language="en")
+mean = peakfinder.extract("a.ogg", words, window=2).pitch_mean.mean()
+episode = peakfinder.Episode.of(analysis, [(41, 51)])
+precision: float = peakfinder.evaluate([episode], ranker="shipped")["shipped"].precision
+peakfinder.find("a.ogg", model=peakfinder.train("manifest", "labelled"))
+peakfinder.batch("recordings", "results", jobs=2, lexicon="nl")
+comments.score("comments.csv", by="video")
+peakfinder.find("a.ogg", pitch_flor_hz=60)  # call-arg
+peakfinder.extract("a.ogg", window="long")  # arg-type
+peakfinder.evaluate("icsi", hops=2)  # call-arg
+comments.train("comments.csv", "ratings.csv", "model", epoch=3)  # call-arg
+findings[0].stat  # attr-defined
+peakfinder.fnid("a.ogg")  # attr-defined
+"""
+
+
+def test_mypy_passes_a_users_script_and_catches_its_mistakes(tmp_path):
+    (tmp_path / "script.py").write_text(SCRIPT, encoding="utf-8")
+    root = Path(__file__).parents[1]  # so that it shares the cache of `make lint`
+    command = [sys.executable, "-m", "mypy", tmp_path / "script.py"]
+    printed = subprocess.run(command, cwd=root, capture_output=True, text=True).stdout
+    found = re.findall(r"script\.py:(\d+): error: .*\[([\w-]+)\]$", printed, re.MULTILINE)
+    lines = enumerate(SCRIPT.splitlines(), 1)
+    assert found == [(str(n), line.split("# ")[1]) for n, line in lines if "# " in line], printed
