@@ -24,21 +24,21 @@ if TYPE_CHECKING:
     from peakfinder.export.sound import Placement
 
 
-class _Format(NamedTuple):
+class _ClipFormat(NamedTuple):
     muxer: str  # FFmpeg's names
     sound_codec: str
     has_picture: bool = False
 
 
 _FORMATS = {
-    ".mp4": _Format("mp4", "aac", has_picture=True),
-    ".mov": _Format("mov", "aac", has_picture=True),
-    ".mkv": _Format("matroska", "aac", has_picture=True),
-    ".wav": _Format("wav", "pcm_s16le"),
-    ".mp3": _Format("mp3", "libmp3lame"),
-    ".m4a": _Format("ipod", "aac"),
-    ".flac": _Format("flac", "flac"),
-    ".ogg": _Format("ogg", "libopus"),
+    ".mp4": _ClipFormat("mp4", "aac", has_picture=True),
+    ".mov": _ClipFormat("mov", "aac", has_picture=True),
+    ".mkv": _ClipFormat("matroska", "aac", has_picture=True),
+    ".wav": _ClipFormat("wav", "pcm_s16le"),
+    ".mp3": _ClipFormat("mp3", "libmp3lame"),
+    ".m4a": _ClipFormat("ipod", "aac"),
+    ".flac": _ClipFormat("flac", "flac"),
+    ".ogg": _ClipFormat("ogg", "libopus"),
 }
 _MAX_STEM = 60  # characters of the recording's name, so that a clip's fits any file system
 _CLIP_NAME = re.compile(r"-peak\d+-\d+m\d\ds$", re.IGNORECASE)

@@ -11,7 +11,7 @@ _STAMP = r"\[\d\d:\d\d:\d\d\]"
 _PAUSE = r"\s*\((?:\W+|\d[^()]{0,30})\)\s*"  # "(...)" or "(12 seconds pause)", in any language
 
 
-class _Segments(HTMLParser):
+class _AnchorParser(HTMLParser):
     """Collects a cue for each anchor, and one without times for a paragraph typed in later."""
 
     def __init__(self) -> None:
@@ -40,7 +40,7 @@ class _Segments(HTMLParser):
 
 def read(source: TranscriptFile) -> ParsedTranscript:
     """Each segment at its anchor's times, without the labels and stamps in its text."""
-    parser = _Segments()
+    parser = _AnchorParser()
     try:
         parser.feed(source.text)
         parser.close()

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from peakfinder.comments.audience.quotes.tokens import Edge, Tokens
+from peakfinder.comments.audience.quotes.tokens import Edge, NumberedTokens
 from peakfinder.comments.audience.quotes.weights import phrase_keys
 
 # All are set by hand. These are in bits ...
@@ -53,7 +53,7 @@ class TranscriptIndex:
             rows = np.argsort(keys, kind="stable")
             self._phrases[length] = keys[rows], rows + _PADDING
 
-    def matches(self, comments: Tokens) -> Matches:
+    def matches(self, comments: NumberedTokens) -> Matches:
         """The best match around each promising seed."""
         rows, places = self._promising(comments, *self._seeds(comments))
         first = np.maximum(np.searchsorted(comments.text, comments.text[rows]), rows - _REACH)
@@ -61,7 +61,7 @@ class TranscriptIndex:
         order = np.argsort(first - stop, kind="stable")  # the longest first
         return self._aligned(comments, first[order], (stop - first)[order], (places - rows)[order])
 
-    def _seeds(self, comments: Tokens) -> tuple[np.ndarray, np.ndarray]:
+    def _seeds(self, comments: NumberedTokens) -> tuple[np.ndarray, np.ndarray]:
         """Each seed's first row in the comments, and in the transcript."""
         rows, seeds = np.flatnonzero(comments.number), []
         for length, (keys, places) in self._phrases.items():
@@ -80,7 +80,7 @@ class TranscriptIndex:
         return rows, places
 
     def _promising(
-        self, comments: Tokens, rows: np.ndarray, places: np.ndarray
+        self, comments: NumberedTokens, rows: np.ndarray, places: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
         """Of the seeds that one alignment would join, the best, if together they match enough."""
         if not len(rows):
@@ -102,7 +102,7 @@ class TranscriptIndex:
         return rows[best], places[best]
 
     def _aligned(
-        self, comments: Tokens, first: np.ndarray, length: np.ndarray, shift: np.ndarray
+        self, comments: NumberedTokens, first: np.ndarray, length: np.ndarray, shift: np.ndarray
     ) -> Matches:
         """Align `length` tokens from each `first` row. Lengths are in descending order."""
         bonus = _units([_EDGE_BONUS[edge] for edge in Edge])

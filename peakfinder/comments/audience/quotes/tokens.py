@@ -40,7 +40,7 @@ class Edge(IntEnum):
     QUOTATION_MARK = 2
 
 
-class Tokens(NamedTuple):
+class NumberedTokens(NamedTuple):
     """A row for each token of several texts."""
 
     number: np.ndarray  # in the vocabulary
@@ -70,7 +70,7 @@ class Vocabulary(dict[str, int]):
         self[token] = (self.exactly(token) or next(near, UNKNOWN)) if token.isalnum() else _BREAK
         return self[token]
 
-    def tokens(self, texts: Sequence[str]) -> Tokens:
+    def tokens(self, texts: Sequence[str]) -> NumberedTokens:
         """The texts' tokens, one text after another."""
         numbers = np.fromiter(map(self.__getitem__, split_tokens(texts)), np.int32)
         is_token = numbers >= UNKNOWN
@@ -82,7 +82,7 @@ class Vocabulary(dict[str, int]):
         edges[gap[numbers == _END_OF_TEXT] - 1] = Edge.BREAK
         edges[gap[numbers == _QUOTATION_MARK]] = Edge.QUOTATION_MARK
         after = gap[is_token]
-        return Tokens(numbers[is_token], text[is_token], edges[after - 1], edges[after])
+        return NumberedTokens(numbers[is_token], text[is_token], edges[after - 1], edges[after])
 
 
 def _variants(word: str) -> Iterator[str]:
