@@ -54,7 +54,7 @@ def trimmed(samples: np.ndarray) -> np.ndarray:
     spans = np.multiply(sounding_spans(spectrogram(samples[: 30 * RATE_HZ])), HOP_SAMPLES)
     spans = spans[spans[:, 0] < spans[0, 0] + LONGEST_CLIP_S * RATE_HZ]
     sound = samples[spans[0, 0] : spans[-1, 1]][: LONGEST_CLIP_S * RATE_HZ]
-    return sound / sound.std()
+    return sound / (sound.std() + 1e-9)
 
 
 def dialogue(root: Path, use: str) -> list[Path]:

@@ -10,12 +10,16 @@ from pathlib import Path
 import numpy as np
 
 from recipes.network import corpora
+from recipes.network.corpora import files
 from recipes.network.spectra import FRAME_RATE_HZ
 from recipes.sounds import synthesis
 from recipes.sounds.bursts import bursts_by_kind
 from recipes.sounds.libraries import library_files
 from recipes.sounds.pieces import Piece, cut, heard, sounding_spans, whole
 from recipes.sounds.store import Stored, read, stored
+
+# Effects with these words in their names are people's voices, and too near a scream or a laugh.
+ACTED_EFFECTS = ("scream", "laugh", "vomit", "hurt", "death", "zombie", "undead", "ghost", "mermaid")
 
 Pools = dict[str, list[list[Piece]]]  # for each kind, a list of pieces for each source
 
@@ -43,9 +47,11 @@ def _synthetic(
     return stored(root, f"synthetic-{name}", ((name, make(rng)) for _ in range(count)))
 
 
-def _crowds(root: Path, name: str, count: int, paths: list[Path]) -> list[Stored]:
+def _from_voices(
+    root: Path, name: str, count: int, make: Callable[..., np.ndarray], paths: list[Path]
+) -> list[Stored]:
     voices = cache(lambda: [np.trim_zeros(samples) for _, samples in read(paths)])
-    return _synthetic(root, name, count, lambda rng: synthesis.crowd(rng, voices()))
+    return _synthetic(root, name, count, lambda rng: make(rng, voices()))
 
 
 def _library(root: Path, kind: str) -> list[Stored]:
@@ -64,34 +70,45 @@ def _without_events(root: Path, clips: Iterable[Stored], below: float) -> list[P
     return [whole(clip) for clip, scores in scored if max(map(scores.get, kinds)) < below]
 
 
+def _is_plain_effect(root: Path, clip: Stored) -> bool:
+    scores = heard(root, clip)
+    is_acted = any(word in clip.name for word in ACTED_EFFECTS)
+    return not is_acted and scores["music"] < 0.6 and scores["scream"] < 0.2
+
+
 def load_pools(root: Path) -> Pools:
     """Return the training pieces of every kind, and of `speech` and `other`."""
     vocal = bursts_by_kind(root)
-    laughs = [root / "EmoGator/data/mp3" / Path(clip.name).name for clip in vocal["laughter"]]
+    clear_screams = [clip for clip in vocal["scream"] if heard(root, clip)["scream"] > 0.14]
+    laughs, screams = (
+        [root / "EmoGator/data/mp3" / Path(clip.name).name for clip in clips]
+        for clips in (vocal["laughter"][::2], clear_screams)
+    )
     talk = [clip.path for clip in corpora.speechocean(root)[::20]]
-    babies = stored(root, "babies", read(sorted(root.glob("donateacry-corpus/*cleaned*/*/*.wav"))))
-    coughs = stored(root, "coughs", read(sorted(root.glob("covid19-cough/raw/*"))))
-    effects = [clip for clip in _library(root, "other") if heard(root, clip)["music"] < 0.6]
-    is_vocal = ("scream", "laugh", "vomit")
-    effects = [clip for clip in effects if not any(word in clip.name for word in is_vocal)]
+    babies = stored(root, "babies", read(files(root, "donateacry-corpus/*cleaned*/*/*.wav")))
+    coughs = stored(root, "coughs", read(files(root, "covid19-cough/raw/*")))
+    effects = [clip for clip in _library(root, "other") if _is_plain_effect(root, clip)]
+    ambience = [clip for clip in effects if len(clip.log_mel) > 5 * FRAME_RATE_HZ]
+    audiences = _from_voices(root, "audience", 400, synthesis.crowd, laughs)
+    applause = _synthetic(root, "applause", 500, synthesis.applause)
+    noises = [
+        *_synthetic(root, "patter", 150, synthesis.patter),
+        *_synthetic(root, "knocks", 200, synthesis.knocks),
+        *_synthetic(root, "tones", 150, synthesis.tone),
+        *_from_voices(root, "babble", 100, synthesis.crowd, talk),
+    ]
 
     recorded = {
-        "laughter": [vocal["laughter"]] * 2 + [_crowds(root, "audience", 400, laughs[::2])],
-        "crying": [vocal["crying"]] * 2,
-        "scream": [vocal["scream"] + 5 * _library(root, "scream")],
-        "applause": [_synthetic(root, "applause", 500, synthesis.applause)] * 3
-        + [_library(root, "applause")],
+        "laughter": [vocal["laughter"]] * 3 + [audiences],
+        "crying": [vocal["crying"]],
+        "scream": [
+            vocal["scream"],
+            clear_screams + 10 * _library(root, "scream"),
+            _from_voices(root, "screams", 400, synthesis.harsh, screams),
+        ],
+        "applause": [applause] * 3 + [_library(root, "applause")],
         "music": [_library(root, "music")],
-        "other": [vocal["other"]] * 3
-        + [effects] * 3
-        + [[clip for clip in effects if len(clip.log_mel) > 5 * FRAME_RATE_HZ]]
-        + [
-            _synthetic(root, "patter", 150, synthesis.patter)
-            + _synthetic(root, "knocks", 200, synthesis.knocks)
-            + _synthetic(root, "tones", 150, synthesis.tone)
-            + _crowds(root, "babble", 100, talk)
-        ]
-        * 2,
+        "other": [vocal["other"], effects] * 3 + [noises] * 2 + [ambience],
     }
     pools = {kind: [list(map(whole, c)) for c in sources] for kind, sources in recorded.items()}
     pools["music"][0] = [piece for piece in pools["music"][0] for _ in range(_weight(piece))]

@@ -17,9 +17,17 @@ from recipes.sounds.pools import Pools
 
 SCENE_FRAMES = 320
 SHARES = {
-    **{"speech": 40, "other": 26, "laughter": 10, "crying": 5},
-    **{"scream": 4, "applause": 5, "cough": 7, "music": 3},
+    "speech": 34,
+    "other": 25,
+    "laughter": 12,
+    "crying": 7,
+    "scream": 7,
+    "applause": 4,
+    "cough": 8,
+    "music": 3,
 }
+# The range of shifts in frequency, where it is not -3 to 3. Children laugh higher.
+SEMITONES = {"speech": (-3, 4), "other": (-6, 6), "laughter": (-3, 6), "scream": (-3, 5)}
 _NATS_PER_DB = np.float32(np.log(10) / 10)
 
 
@@ -45,13 +53,12 @@ class Scene:
     def add(self, kind: str, at: int, gain_db: float, longest: int) -> int:
         """Add a random piece from frame `at`, and return the frame where its sound ends."""
         piece: Piece = random.choice(random.choice(self.pools[kind]))
-        speed = 2 ** random.uniform(-0.3, 0.3)
+        speed = 2 ** random.uniform(-1.2 if kind == "scream" else -0.4, 0.3)
         start = random.randint(0, piece.first)
         if piece.last - piece.first > longest * speed:
             start = random.randint(start, piece.last - int(longest * speed))
         frames = np.arange(start, len(piece.log_mel) - 0.5, speed).astype(int)[:longest]
-        reach = 6 if kind == "other" else 3
-        power = vary(piece.log_mel, frames, random.randint(-reach, reach + (kind == "speech")))
+        power = vary(piece.log_mel, frames, random.randint(*SEMITONES.get(kind, (-3, 3))))
         is_sounding = (frames >= piece.first) & (frames < piece.last)
         shown = slice(max(-at, 0), max(min(len(frames), SCENE_FRAMES - at), -at, 0))
         place = slice(at + shown.start, at + shown.stop)
@@ -61,17 +68,22 @@ class Scene:
         return at + int(np.searchsorted(frames, piece.last))
 
 
+def _draw_kind() -> str:
+    return random.choices(list(SHARES), list(SHARES.values()))[0]
+
+
 def compose(pools: Pools) -> Scene:
     scene, now = Scene(pools), random.randint(-30, 20)
-    is_talk = random.random() < 0.3
+    is_talk = random.random() < 0.35
+    kind = "speech" if is_talk else _draw_kind()
     while now < SCENE_FRAMES - 15:
-        (kind,) = ["speech"] if is_talk else random.choices(list(SHARES), list(SHARES.values()))
         gain_db = random.gauss(0, 4) if kind == "speech" else random.uniform(-14, 8)
         now = scene.add(kind, now, gain_db, random.randint(100, SCENE_FRAMES))
         now += random.randint(0, 25) if random.random() < 0.85 else random.randint(25, 150)
-    if is_talk and random.random() < 0.8:
-        (kind,) = random.choices(list(SHARES), list(SHARES.values()))
-        scene.add(kind, random.randint(0, 220), random.uniform(-10, 5), SCENE_FRAMES)
+        if not is_talk and random.random() < 0.8:  # or else the bout goes on
+            kind = _draw_kind()
+    for at in (0, SCENE_FRAMES // 2) if is_talk else ():
+        scene.add(_draw_kind(), at + random.randint(0, 110), random.uniform(-8, 6), SCENE_FRAMES)
     if random.random() < (0.2 if is_talk else 0.04):
         scene.add("music", 0, random.uniform(-20, 0), SCENE_FRAMES)
     elif random.random() < 0.2:

@@ -136,3 +136,11 @@ def raised_voice(rng: Generator, speech: np.ndarray) -> np.ndarray:
     brightness = np.interp(BIN_HZ, [200, 1000, 3000, 7000], [0, 0.7, 1, 0.5]) * rng.uniform(3, 14)
     raised = envelope * harmonics * 10 ** (brightness / 10)
     return to_decibels(torch.from_numpy(raised).float() @ mel_filters()).half().numpy()
+
+
+def harsh(rng: Generator, voices: list[np.ndarray]) -> np.ndarray:
+    """One of `voices`, made rough, overdriven and distant as a full scream is."""
+    voice = _unit(at_another_speed(rng, voices[rng.integers(len(voices))], 0.25))
+    flutter = _unit(_resonate(rng.normal(size=len(voice)), rng.uniform(40, 130), 1))
+    rough = signal.lfilter([1, -rng.uniform(0.3, 0.95)], [1], voice * (1 + rng.random() * flutter))
+    return in_a_room(rng, np.tanh(_unit(rough) * _log_uniform(rng, 0.2, 2)), 1)
