@@ -33,7 +33,7 @@ EMOGATOR_TARGETS = {
     **dict.fromkeys((7, 9, 16, 18, 25, 26), 0.1),  # contentment, disappointment, guilt ...
 }
 PLAIN_TARGET, RAISED_TARGET = 0.25, 0.75  # of read speech, and of the same with a raised voice
-SHARES = {"emodb": 4, "emogator": 3, "readers": 1, "learners": 0.7, "commands": 0.3, "raised": 1}
+SHARES = {"emodb": 7, "emogator": 9, "readers": 1.4, "learners": 1, "commands": 0.4, "raised": 1.4}
 SOUNDING_WITHIN_DB = 25  # of an example's loudest step; the other steps have no target
 
 
@@ -102,7 +102,7 @@ def train(sources: dict[str, list[Rated]], output: Path, updates: int) -> None:
 @click.command(help=__doc__)
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.argument("output", type=click.Path(path_type=Path))
-@click.option("--updates", default=4000, show_default=True)
+@click.option("--updates", default=3000, show_default=True)
 def main(data: Path, output: Path, updates: int) -> None:
     random.seed(0)
     torch.manual_seed(0)

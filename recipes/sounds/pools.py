@@ -19,7 +19,17 @@ from recipes.sounds.pieces import Piece, cut, heard, sounding_spans, whole
 from recipes.sounds.store import Stored, read, stored
 
 # Effects with these words in their names are people's voices, and too near a scream or a laugh.
-ACTED_EFFECTS = ("scream", "laugh", "vomit", "hurt", "death", "zombie", "undead", "ghost", "mermaid")
+ACTED_EFFECTS = (
+    "scream",
+    "laugh",
+    "vomit",
+    "hurt",
+    "death",
+    "zombie",
+    "undead",
+    "ghost",
+    "mermaid",
+)
 
 Pools = dict[str, list[list[Piece]]]  # for each kind, a list of pieces for each source
 

@@ -24,7 +24,7 @@ def new_network() -> StepNetwork:
 @click.command(help=__doc__)
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.argument("output", type=click.Path(path_type=Path))
-@click.option("--updates", default=20_000, show_default=True)
+@click.option("--updates", default=12_000, show_default=True)
 @click.option("--start", type=click.Path(exists=True), help="A checkpoint to go on from.")
 def main(data: Path, output: Path, updates: int, start: str | None) -> None:
     random.seed(updates)

@@ -28,20 +28,20 @@ class Group(NamedTuple):
 
 # All chosen on the `choose` libraries of benchmarks/sounds.py.
 RULES = {
-    "laughter": Rule(0.6, 5),
-    "crying": Rule(0.6, 7),
-    "scream": Rule(0.6, 4),
-    "applause": Rule(0.7, 10),
-    "cough": Rule(0.7, 3),
-    "music": Rule(0.85, 20),
+    "laughter": Rule(0.7, 4),
+    "crying": Rule(0.65, 7),
+    "scream": Rule(0.5, 4),
+    "applause": Rule(0.6, 10),
+    "cough": Rule(0.55, 3),
+    "music": Rule(0.75, 25),
 }
 GROUPS = (
     # Parts of a sob sound like a laugh, and of a laugh like a cough, so the whole bout decides.
-    Group(("laughter", "crying", "scream", "cough"), 8),
+    Group(("laughter", "crying", "scream", "cough"), 10),
     Group(("applause",), 10),
     Group(("music",), 20),
 )
-LIKELY = 0.3  # the probability at which a candidate starts and ends
+LIKELY = 0.2  # the probability at which a candidate starts and ends
 
 
 def find_events(chances: np.ndarray, duration: Seconds) -> list[Sound]:

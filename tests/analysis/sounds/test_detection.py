@@ -24,7 +24,9 @@ def music(seconds):
     time = np.arange(RATE_HZ // 2) / RATE_HZ
     chords = [
         sum(
-            np.sin(2 * np.pi * 196 * 2 ** ((root + note) / 12) * k * time) * np.exp(-2 * k * time) / k
+            np.sin(2 * np.pi * 196 * 2 ** ((root + note) / 12) * k * time)
+            * np.exp(-2 * k * time)
+            / k
             for note in (-12, 0, 4, 7)
             for k in range(1, 8)
         )
