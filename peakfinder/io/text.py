@@ -25,7 +25,7 @@ _ENCODINGS = (
 # lone "à" is a Russian word too, but no Russian text has only words of one letter.
 _OTHER_SCRIPT = (
     rb"(?<![A-Za-z\x80-\xff])(?![\x85\xa0])[\x80-\xff]{2}(?![A-Za-z])"
-    rb"|[\x80-\xff]{4}|(?<![A-Za-z])(?:[\x80-\xff][\x40-\xff]){2}[\x80-\xff]"
+    rb"|[\x80-\xff]{4}|(?<![A-Za-z])(?:[\x80-\xff][\x40-\xff]){2,}(?![A-Za-z])"
 )
 # Added to chardet's confidence in Windows-1252, for files with too few letters outside ASCII to
 # tell. Chosen on the benchmark's first half.
