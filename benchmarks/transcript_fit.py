@@ -3,16 +3,18 @@
     python benchmarks/transcript_fit.py DATA tuning
     python benchmarks/transcript_fit.py DATA test
 
-DATA holds icsi/ and emodb/, on which the constants of peakfinder/analysis/rhythm.py were chosen,
-and speech/, ami/ and LibriSpeech/train-clean-5, which took no part in that. Each recording is cut
-into excerpts. An excerpt's transcript is rewritten in each of FORMS, and tried against its own
-audio and against another recording's of the same length.
+DATA holds icsi/, emodb/, speech/, ami/ and LibriSpeech/train-clean-5. The constants of
+peakfinder/analysis/rhythm.py were chosen on `tuning`. The two sets share no speaker, but each has
+twelve of LibriSpeech's readers. Each recording is cut into excerpts. An excerpt's transcript is
+rewritten in each of FORMS, and tried against its own audio and against another recording's of the
+same length.
 """
 
 import argparse
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import pairwise
 from math import nan
 from pathlib import Path
@@ -145,9 +147,9 @@ def ami(data: Path) -> Iterator[Talk]:
         yield from heard("AMI", name, sound_of(data / "ami" / f"{name}.flac"), sorted(cues), [])
 
 
-def librispeech(data: Path) -> Iterator[Talk]:
+def librispeech(data: Path, readers: slice) -> Iterator[Talk]:
     """Chapters joined again. A cue is an utterance of about 13 s, with the silence around it."""
-    for reader in sorted((data / "LibriSpeech" / "train-clean-5").iterdir())[:12]:
+    for reader in sorted((data / "LibriSpeech" / "train-clean-5").iterdir())[readers]:
         listing = min(reader.glob("*/*.trans.txt"))
         pieces, cues, time = [], [], 0.0
         for name, _, text in (line.partition(" ") for line in listing.read_text().splitlines()):
@@ -249,7 +251,10 @@ def print_table(results: list[tuple], column: int, title: str) -> None:
         )
 
 
-SETS = {"tuning": (icsi, emodb), "test": (speeches, ami, librispeech)}
+SETS: dict[str, list[Callable[[Path], Iterator[Talk]]]] = {
+    "tuning": [icsi, emodb, partial(librispeech, readers=slice(12, 24))],
+    "test": [speeches, ami, partial(librispeech, readers=slice(12))],
+}
 
 
 def main() -> None:

@@ -2,8 +2,9 @@
 
 In the right recording, a transcript's phrases tend to start where a pause ends, and to end where
 one starts. In another recording they fall anywhere. The evidence is the logarithm of the Bayes
-factor between the two. It is averaged over how far the transcript is out of step, how precise its
-times are and what share of them is meaningful, so a transcript that says little gives about 0.
+factor between the two. It is averaged over where the transcript puts its cuts, how far it is out of
+step, how precise its times are and what share of them is meaningful, so a transcript that says
+little gives about 0.
 docs/timing.md has the choice of the constants and the measured errors.
 """
 
@@ -16,14 +17,22 @@ from peakfinder.core.sentences import sentence_ends
 from peakfinder.core.series import runs
 from peakfinder.transcripts.cues import CuedWords
 
-# Chosen on the tuning sets of benchmarks/transcript_fit.py.
+# Chosen on the tuning sets of benchmarks/transcript_fit.py. The priors are maximum likelihood
+# estimates from its right pairs, with imprecise and shifted times made likelier.
 MISMATCH = -2.5  # evidence below this gives a note
-_ERRORS: tuple[Seconds, ...] = (0.1, 0.2, 0.5)  # standard deviations of a transcript's times
-_ERROR_PRIOR = (0.48, 0.48, 0.04)
-_WHOLE_SECONDS_PRIOR = (0.05, 0.25, 0.7)  # the same where the times are rounded
-_SHARES = (0.3, 0.6, 0.9)  # of its phrase edges that lie at a pause
-_SHARE_PRIOR = (0.04, 0.48, 0.48)
+# Phrases start at a pause's end (captions may stay on screen after their speech); they also end at
+# a pause's start; or they start anywhere in a pause, as where a recording was cut into pieces.
+_CUT_PRIOR = (0.04, 0.74, 0.22)
+_ERRORS: tuple[Seconds, ...] = (0.1, 0.2, 0.35, 0.6)  # standard deviations of a transcript's times
+_ERROR_PRIOR = (0.58, 0.15, 0.15, 0.12)
+# The same two where the times are whole seconds.
+_ROUNDED_CUT_PRIOR = (0.04, 0.22, 0.74)
+_ROUNDED_ERROR_PRIOR = (0.04, 0.07, 0.64, 0.25)
+_SHARES = (0.3, 0.6, 0.8, 0.95)  # of its phrase edges that lie at a pause
+_SHARE_PRIOR = (0.02, 0.15, 0.28, 0.55)
+_IN_STEP_PRIOR = (0.8, 0.2)  # that it is in step, and that it is not
 # Set by hand.
+_IN_STEP: Seconds = 0.2  # the standard deviation of the lag of a transcript that is in step
 _SHORTEST_PAUSE: Seconds = 0.2
 _EXPECTED_PAUSE: tuple[Seconds, Seconds] = (0.6, 1.5)  # the range of a transcript's gap that counts
 _LARGEST_LAG: Seconds = 3.0  # up to here a transcript is only slightly out of step
@@ -39,30 +48,42 @@ class _Edges(NamedTuple):
     gap: np.ndarray  # the transcript's own pause there, in seconds, within _EXPECTED_PAUSE
 
 
+class _Marks(NamedTuple):
+    """The steps at which an edge is expected, with a value for each step of the recording."""
+
+    length: np.ndarray  # of the pause that the step marks, in seconds; else 0
+    part: np.ndarray  # of that pause's weight: 1 over the number of steps that mark it
+
+
 def evidence(words: Words, speech: np.ndarray) -> float:
     """Positive if the words have the rhythm of `speech`, a value per step; negative if not."""
     starts, ends = _phrase_edges(words)
     if len(starts.step) < 2:
         return 0.0
-    before, after = _pause_lengths(speech)
+    pauses = _pauses(speech)
     lag = int(step_at(_LARGEST_LAG))
+    in_step = np.log(_gaussian(np.arange(-lag, lag + 1), _IN_STEP))
     blocks = np.array_split(starts.step, -(-len(starts.step) // _BLOCK))
     chosen = np.linspace(0, len(blocks) - 1, min(len(blocks), _MOST_BLOCKS)).round().astype(int)
     by_block = []
     for first, last in (blocks[each][[0, -1]] for each in chosen):
-        of_starts = _log_likelihoods(starts, before, first, last, lag)
-        of_ends = _log_likelihoods(ends, after, first, last, lag)
-        # Captions stay on screen after their speech, so their ends may mean nothing.
-        by_block.append(_log_mean(np.stack([of_starts, of_starts + of_ends]), axis=-1))
+        at_start, at_end, inside = (
+            _log_likelihoods(edges, marks, first, last, lag)
+            for edges, marks in zip((starts, ends, starts), pauses, strict=True)
+        )
+        by_cut = np.stack([at_start, at_start + at_end, inside])
+        by_block.append([_log_sum(by_cut + in_step), _log_mean(by_cut)])
     rounded = _grid(starts.step) >= STEPS_PER_SECOND
-    prior = np.outer(_WHOLE_SECONDS_PRIOR if rounded else _ERROR_PRIOR, _SHARE_PRIOR) / 2
-    return float(np.logaddexp.reduce((np.sum(by_block, axis=0) + np.log(prior)).ravel()))
+    cuts = _ROUNDED_CUT_PRIOR if rounded else _CUT_PRIOR
+    errors = _ROUNDED_ERROR_PRIOR if rounded else _ERROR_PRIOR
+    prior = np.einsum("i,j,k,l->ijkl", _IN_STEP_PRIOR, cuts, errors, _SHARE_PRIOR)
+    return float(_log_sum((np.sum(by_block, axis=0) + np.log(prior)).ravel()))
 
 
 def best_shift(words: Words, speech: np.ndarray) -> Seconds | None:
     """What to add to the words' times so that they fit `speech`; None if no shift clearly does."""
     starts, _ = _phrase_edges(words)
-    weight = np.minimum(_pause_lengths(speech)[0], _EXPECTED_PAUSE[1])
+    weight = np.minimum(_pauses(speech)[0].length, _EXPECTED_PAUSE[1])
     if len(starts.step) < 2 or not weight.any():
         return None
     steps = starts.step[:: len(starts.step) // (_BLOCK * _MOST_BLOCKS) + 1]
@@ -75,7 +96,7 @@ def best_shift(words: Words, speech: np.ndarray) -> Seconds | None:
         total = np.zeros(len(speech) + steps[-1] - steps[0], np.float32)
         for distance in (steps[-1] - steps).tolist():
             total[distance : distance + len(gain)] += gain
-        found.append((_log_mean(total, axis=0), int(total.argmax() - steps[-1])))
+        found.append((float(_log_mean(total)), int(total.argmax() - steps[-1])))
     strength, shift = max(found)
     return shift / STEPS_PER_SECOND if strength > _CERTAIN else None
 
@@ -110,40 +131,46 @@ def _grid(steps: np.ndarray) -> int:
     return int(np.gcd.reduce(np.diff(steps)))
 
 
-def _pause_lengths(speech: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """For each step, the seconds of the pause that ends there, and of the one that starts there."""
+def _pauses(speech: np.ndarray) -> tuple[_Marks, _Marks, _Marks]:
+    """The pauses, marked where they end, where they start, and all along."""
     first, stop = runs(~speech)
-    length = (stop - first) / STEPS_PER_SECOND
-    length[length < _SHORTEST_PAUSE] = 0
-    before, after = np.zeros((2, len(speech) + 1), np.float32)
-    before[stop], after[first] = length, length
-    return before[:-1], after[:-1]
+    steps = stop - first
+    length = np.where(steps < step_at(_SHORTEST_PAUSE), 0, steps / STEPS_PER_SECOND)
+    before, after, along, whole, part = np.zeros((5, len(speech) + 1), np.float32)
+    before[stop], after[first], whole[:] = length, length, 1
+    silent = np.flatnonzero(~speech)
+    along[silent], part[silent] = length.repeat(steps), 1 / steps.repeat(steps)
+    return (
+        _Marks(before[:-1], whole[:-1]),
+        _Marks(after[:-1], whole[:-1]),
+        _Marks(along[:-1], part[:-1]),
+    )
 
 
-def _log_likelihoods(
-    edges: _Edges, pauses: np.ndarray, first: int, last: int, lag: int
-) -> np.ndarray:
+def _log_likelihoods(edges: _Edges, marks: _Marks, first: int, last: int, lag: int) -> np.ndarray:
     """For the edges from step `first` to `last`: the log likelihood ratio by error, share and lag.
 
     An edge is drawn to a pause in proportion to its length, up to the transcript's own gap.
     """
     inside = (first <= edges.step) & (edges.step <= last)
     step, gap = edges.step[inside], edges.gap[inside, None]
-    around = pauses[max(first - lag, 0) : max(last + lag, 0)]
-    heard = around[around > 0]
-    if not (len(step) and len(heard)):
+    around = slice(max(first - lag, 0), max(last + lag, 0))
+    length, part = marks.length[around], marks.part[around]
+    heard = length > 0
+    if not (len(step) and heard.any()):
         return np.zeros((len(_ERRORS), len(_SHARES), 2 * lag + 1))
     reach = lag + int(step_at(3 * max(_ERRORS)))
     offsets = np.arange(-reach, reach + 1)
     near = step[:, None] + offsets
-    chance = np.minimum(heard, gap).sum(axis=1, keepdims=True) / len(around)
-    ratio = np.minimum(pauses.take(near, mode="clip"), gap) / chance
-    ratio[(near < 0) | (near >= len(pauses))] = 1
+    chance = np.minimum(length[heard], gap) @ part[heard, None] / len(length)
+    weight = np.minimum(marks.length.take(near, mode="clip"), gap)
+    ratio = weight * marks.part.take(near, mode="clip") / chance
+    ratio[(near < 0) | (near >= len(marks.length))] = 1
     distance = offsets[:, None] - np.arange(-lag, lag + 1)
     smoothed = np.stack([ratio @ _gaussian(distance, error) for error in _ERRORS])
     # Under music or a crowd few pauses are heard, so few edges can lie at one.
-    shares = np.array(_SHARES)[:, None, None] * min(len(heard) / len(step), 1)
-    return np.log1p(shares * (smoothed[:, None] - 1)).sum(axis=2)
+    shares = np.array(_SHARES)[:, None, None] * min(part[heard].sum() / len(step), 1)
+    return np.log1p(shares * (smoothed[:, None] - 1), dtype=np.float32).sum(axis=2)
 
 
 def _gaussian(steps: np.ndarray, deviation: Seconds) -> np.ndarray:
@@ -152,6 +179,12 @@ def _gaussian(steps: np.ndarray, deviation: Seconds) -> np.ndarray:
     return weights / weights.sum(axis=0)
 
 
-def _log_mean(logs: np.ndarray, axis: int) -> np.ndarray:
-    """The logarithm of the mean of the values whose logarithms are given."""
-    return np.logaddexp.reduce(logs, axis=axis) - np.log(logs.shape[axis])
+def _log_sum(logs: np.ndarray) -> np.ndarray:
+    """The logarithm of the sum, along the last axis, of the values whose logarithms are given."""
+    top = logs.max(axis=-1)
+    return top + np.log(np.exp(logs - top[..., None]).sum(axis=-1))
+
+
+def _log_mean(logs: np.ndarray) -> np.ndarray:
+    """The same for their mean."""
+    return _log_sum(logs) - np.log(logs.shape[-1])

@@ -1,6 +1,7 @@
 """Transcripts against made-up speech activity with known times, and against the sample."""
 
 from dataclasses import replace
+from itertools import pairwise
 from math import nan
 
 import numpy as np
@@ -180,3 +181,17 @@ def test_real_transcripts_fit_their_own_audio_and_stay_in_place(shared, sample, 
     assert not caplog.text
     peakfinder.words(sample[1], audio=speech / "address.flac")
     assert "Check that the two belong together" in caplog.text
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_dozen_cues_cut_inside_their_pauses_tell_their_own_audio_from_another(seed):
+    def sentences(seed):
+        rng = np.random.default_rng(seed)
+        edges = np.stack([rng.uniform(0.3, 1.8, 12), rng.uniform(8, 14, 12)], 1).cumsum()
+        return edges.reshape(-1, 2)
+
+    own, other = sentences(seed), sentences(seed + 100)
+    cuts = [0, *(own[1:, 0] + own[:-1, 1]) / 2, own[-1, 1]]
+    cues = [(a, b, "w " * 24 + "end.") for a, b in pairwise(cuts)]
+    assert fit(cues, activity(170, *own))[1] == ["An earlier note."]
+    assert "Check that the two belong together" in fit(cues, activity(170, *other))[1][0]
