@@ -9,7 +9,7 @@ demo: $(VENV)/base
 	$(BIN)/peakfinder find peakfinder/sample/interview.ogg peakfinder/sample/interview.srt
 
 test: $(VENV)/test
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile
 
 lint: $(VENV)/test
 	$(BIN)/ruff check .

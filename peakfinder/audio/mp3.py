@@ -76,7 +76,7 @@ class _Run(NamedTuple):
 
 @cache
 def _frame_format(version: int, rate_index: int, mono: bool) -> _FrameFormat:
-    """A header fixes its frame's size, so the adjoining expression engine can walk the frames."""
+    """A header fixes its frame's size, so the regular expression engine can walk the frames."""
     rate, samples = _RATES[version][rate_index], 1152 if version == 0xFA else 576
     mode = rb"[\xc0-\xff]" if mono else rb"[\0-\xbf]"
     bodies = []

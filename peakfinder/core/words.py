@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from peakfinder.core.sentences import sentence_numbers
+from peakfinder.core.series import numbered
 from peakfinder.core.sounds import Sound
 from peakfinder.core.timeline import ROUNDING, Seconds
 
@@ -102,6 +103,11 @@ class Words:
     def speakers(self) -> list[str]:
         """The named speakers, in order of appearance."""
         return [name for name in dict.fromkeys(self.speaker.tolist()) if name]
+
+    def utterance_by_speaker(self) -> np.ndarray:
+        """Each word's utterance, split where it has several speakers, in order of appearance."""
+        speakers, speaker = numbered(self.speaker)
+        return numbered(self.utterance * len(speakers) + speaker)[1]
 
     def within(self, start: Seconds, end: Seconds) -> Self:
         """The words whose midpoint lies from `start` up to `end`."""

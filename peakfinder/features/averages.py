@@ -8,7 +8,7 @@ import numpy as np
 
 from peakfinder.core import STEPS_PER_SECOND, Seconds, WindowGrid, step_at, step_count
 from peakfinder.features.delivery import Delivery
-from peakfinder.features.sound_credits import SoundCredits
+from peakfinder.features.reactions import Reactions
 from peakfinder.features.wording import Wording
 
 # How far an average reaches on either side of the window's centre.
@@ -105,13 +105,13 @@ class WordAverages(Rates):
 
 
 class SoundAverages(Rates):
-    """Amounts of each kind of sound, counted at the times that they speak for."""
+    """Amounts of each kind of sound, at the times at which they count."""
 
-    def __init__(self, credits: SoundCredits, grid: WindowGrid) -> None:
-        super().__init__(step_at(credits.time), grid)
-        self.credits = credits
+    def __init__(self, reactions: Reactions, grid: WindowGrid) -> None:
+        super().__init__(step_at(reactions.time), grid)
+        self.reactions = reactions
 
     def amount(self, kind: str) -> np.ndarray:
         """In seconds of that sound; about its length, for a window centred on its time."""
-        seconds = self.rate(self.credits.seconds * (self.credits.kind == kind))
+        seconds = self.rate(self.reactions.seconds * (self.reactions.kind == kind))
         return np.maximum(seconds, 0) * _REACH_WINDOWS * self._window * 4 / 3

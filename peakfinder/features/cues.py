@@ -1,7 +1,7 @@
 """The cues: the features of the project's own ranker, as departures from what is usual.
 
-Every cue is 0 in the recording's median window, and 1 at its `scale`, which is about its standard
-deviation in the ICSI meetings. Thresholds were set by hand on those meetings and on spliced EmoDB.
+A cue is 0 in the recording's median window, or at its own `zero`, and 1 at its `scale`: about its
+standard deviation. Thresholds were set by hand, on the ICSI meetings and on spliced EmoDB.
 A square root evens out a skewed cue, and the small number under it keeps its slope finite at 0.
 """
 
@@ -20,7 +20,7 @@ from peakfinder.features.delivery import Delivery, measure_delivery
 from peakfinder.features.feature import SOUNDS, VOICE, WORDS, Feature, computed
 from peakfinder.features.moments import Moment, loud_endings
 from peakfinder.features.phrases import when_above
-from peakfinder.features.sound_credits import sound_credits
+from peakfinder.features.reactions import measure_reactions
 from peakfinder.features.wording import RARE_AFTER, Wording, measure_wording
 
 LEAST_SPEECH = 0.3  # seconds of voiced speech in a window that can be a peak
@@ -284,7 +284,7 @@ class Cues:
         """The same measures on another grid."""
         voice = VoiceAverages(self.voice.delivery, grid) if self.voice else None
         text = WordAverages(self.text.wording, grid) if self.text else None
-        sounds = SoundAverages(self.sounds.credits, grid) if self.sounds else None
+        sounds = SoundAverages(self.sounds.reactions, grid) if self.sounds else None
         return replace(self, grid=grid, voice=voice, text=text, sounds=sounds)
 
     @cached_property
@@ -311,7 +311,7 @@ class Cues:
         return Moment(
             delivery,
             wording,
-            self.sounds.credits if self.sounds else None,
+            self.sounds.reactions if self.sounds else None,
             self.analysis.turns.speakers,
         )
 
@@ -327,12 +327,14 @@ class Cues:
         certainty = min(len(self.text.wording.time) / _BASELINE_WORDS, 1) if self.text else 1
         measures = {VOICE: self.voice, WORDS: self.text, SOUNDS: self.sounds}
         for cue in CUES:
-            values = computed([cue], measures, len(spoken))[cue.name]
-            rows, weight = (written, self.covered) if WORDS in cue.inputs else (spoken, 1)
-            if cue.zero is None and WORDS in cue.inputs:
-                weight = weight * certainty
-            zero = np.median(values[rows]) if cue.zero is None else cue.zero
-            table[cue.name] = ((values - zero) * weight / cue.scale).astype(np.float32)
+            values, of_words = computed([cue], measures, len(spoken))[cue.name], WORDS in cue.inputs
+            zero = (
+                np.median(values[written if of_words else spoken]) if cue.zero is None else cue.zero
+            )
+            values = (values - zero) / cue.scale
+            if of_words:
+                values *= self.covered * (certainty if cue.zero is None else 1)
+            table[cue.name] = values.astype(np.float32)
         return table
 
 
@@ -345,8 +347,8 @@ def measure_cues(episode: Analysis, grid: WindowGrid) -> Cues:
         uncovered = ~transcribed(wording.words, step_count(episode.duration))[delivery.step]
         wording = _without_false_pauses(wording, delivery, uncovered)
     voice = VoiceAverages(delivery, grid) if delivery else None
-    text, credits = WordAverages(wording, grid) if wording else None, sound_credits(episode)
-    sounds = SoundAverages(credits, grid) if credits else None
+    text, reactions = WordAverages(wording, grid) if wording else None, measure_reactions(episode)
+    sounds = SoundAverages(reactions, grid) if reactions else None
     return Cues(episode, grid, voice, text, sounds, uncovered)
 
 

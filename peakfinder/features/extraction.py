@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from peakfinder.core import Analysis, Table, WindowGrid, Words
-from peakfinder.core.series import numbered
 from peakfinder.core.spans import SpanStatistics
 from peakfinder.core.words import joined
 from peakfinder.errors import InputError
@@ -41,8 +40,7 @@ def utterance_table(analysis: Analysis, features: Sequence[str]) -> Table:
     """The features of each cue, sentence or turn, over its own words alone."""
     if (words := analysis.words) is None:
         raise InputError("--per utterance needs a transcript, or --transcribe.")
-    speakers, speaker = numbered(words.speaker)
-    utterance = numbered(words.utterance * len(speakers) + speaker)[1]  # in order of their start
+    utterance = words.utterance_by_speaker()
     words = words[np.argsort(utterance, kind="stable")]
     counts = np.bincount(utterance)
     stop = np.cumsum(counts)

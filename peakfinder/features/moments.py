@@ -10,10 +10,10 @@ from peakfinder.core.series import numbered
 from peakfinder.core.spans import SpanStatistics
 from peakfinder.core.words import joined
 from peakfinder.features.delivery import Delivery
-from peakfinder.features.sound_credits import SoundCredits
+from peakfinder.features.reactions import Reactions
 from peakfinder.features.wording import Wording
 
-Measures = TypeVar("Measures", Delivery, Wording, SoundCredits)
+Measures = TypeVar("Measures", Delivery, Wording, Reactions)
 # Set by hand: what counts towards being a peak's speaker, beside a plain word's 1 ...
 _EMOTIVE_WORD_WEIGHT, _EXCLAMATION_WEIGHT = 10, 5
 _PLAIN_STEP_WEIGHT = 0.3  # ... and beside 1 for each semitone by which a step is raised
@@ -29,7 +29,7 @@ class Moment:
 
     delivery: Delivery | None
     wording: Wording | None
-    sounds: SoundCredits | None
+    sounds: Reactions | None
     speakers: list[str]  # the names behind `delivery.speaker`
 
     def within(self, span: Span) -> Self:
@@ -80,9 +80,8 @@ class Moment:
 def quoted_turns(words: Words) -> list[Words]:
     """The words by turns. Where people talk at once, each utterance stays whole."""
     words = words[np.lexsort((words.utterance, words.start))]
-    speakers, speaker = numbered(words.speaker)
-    order = np.argsort(numbered(words.utterance * len(speakers) + speaker)[1], kind="stable")
-    changes = np.flatnonzero(np.diff(speaker[order])) + 1
+    order = np.argsort(words.utterance_by_speaker(), kind="stable")
+    changes = np.flatnonzero(np.diff(numbered(words.speaker[order])[1])) + 1
     return [words[rows] for rows in np.split(order, changes) if len(rows)]
 
 

@@ -8,11 +8,11 @@ import numpy as np
 
 from peakfinder.analysis.transcript_fit import voiced_speech
 from peakfinder.core import Analysis, Episode, Findings, Peak, Span, WindowGrid
-from peakfinder.features.cues import LEAST_SPEECH, Cues, measure_cues
+from peakfinder.features.cues import CUES, LEAST_SPEECH, Cues, measure_cues
 from peakfinder.features.table import as_matrix, window_features
 from peakfinder.ranking.cuts import possible_cuts
 from peakfinder.ranking.model import Model, shipped_model
-from peakfinder.ranking.moment_spans import FINE_HOP, FINE_WINDOW, Intensity, Length, moment_spans
+from peakfinder.ranking.moment_spans import FINE_HOP, FINE_WINDOW, Length, ScoreCurve, moment_spans
 from peakfinder.ranking.picking import best_windows_in_turn, pick_windows
 from peakfinder.ranking.reasons import LEAST_PART, Part, main_reasons, score_parts
 
@@ -53,7 +53,7 @@ def find_peaks(
         rows = pick_windows(scores, grid, k)
         spans = grid.spans(rows)
     else:
-        rows, spans = _pick_moments(scores, cues, model, length, k, _cores(evidence, grid))
+        rows, spans = _pick_moments(scores, cues, model, length, k, _anchors(evidence, grid))
     problem = "No speech was found, so there are no peaks." if not rows else ""
     if rows and np.isnan(X).all():
         missing = "a transcript" if analysis.contours else "the audio"
@@ -71,11 +71,11 @@ def find_peaks(
         score, speaker = round(float(scores[row]), 2), moment.speaker(by_voice)
         reasons, text = main_reasons(parts, score), moment.text
         peaks.append(Peak(len(peaks) + 1, *span, score, speaker, text, reasons, tone=moment.tone))
-    notes = (*analysis.notes, *_notes(cues, model, scores))
+    notes = (*analysis.notes, *_notes(cues, model, X, scores))
     return Findings(tuple(peaks), Episode.of(analysis), grid, scores, notes)
 
 
-def _cores(evidence: Evidence | None, grid: WindowGrid) -> np.ndarray:
+def _anchors(evidence: Evidence | None, grid: WindowGrid) -> np.ndarray:
     """For each window, the instant that its evidence is about; NaN where that is no reason."""
     if evidence is None or evidence.instants is None:
         return np.full(len(grid), np.nan)
@@ -83,35 +83,42 @@ def _cores(evidence: Evidence | None, grid: WindowGrid) -> np.ndarray:
 
 
 def _pick_moments(
-    scores: np.ndarray, cues: Cues, model: Model, length: Length, k: int, cores: np.ndarray
+    scores: np.ndarray, cues: Cues, model: Model, length: Length, k: int, anchors: np.ndarray
 ) -> tuple[list[int], tuple[Span, ...]]:
     """The rows of the best windows, best first, and the moment that each holds."""
     analysis, grid = cues.analysis, cues.grid
     cuts = possible_cuts(analysis, voiced_speech(analysis.contours) if cues.voice else None)
-    intensity = _intensity(scores, cues, model if model.features == "cues" else shipped_model())
-    found = moment_spans(best_windows_in_turn(scores, grid), grid, intensity, cuts, length, cores)
+    curve = _score_curve(scores, cues, model if model.features == "cues" else shipped_model())
+    found = moment_spans(best_windows_in_turn(scores, grid), grid, curve, cuts, length, anchors)
     rows, spans = zip(*sorted(islice(found, k), key=lambda each: -scores[each[0]]), strict=True)
     return list(rows), spans
 
 
-def _intensity(scores: np.ndarray, cues: Cues, model: Model) -> Intensity:
+def _score_curve(scores: np.ndarray, cues: Cues, model: Model) -> ScoreCurve:
     """The windows' scores, which place a moment, plus short windows', which show its edges."""
 
-    def above_usual(values: np.ndarray, grid: WindowGrid) -> Intensity:
+    def above_usual(values: np.ndarray, grid: WindowGrid) -> ScoreCurve:
         usual = np.nanmedian(values) if not np.isnan(values).all() else 0
-        return Intensity((grid.start + grid.end) / 2, np.nan_to_num(values - usual))
+        return ScoreCurve((grid.start + grid.end) / 2, np.nan_to_num(values - usual))
 
     fine = cues.on(WindowGrid(cues.grid.duration, FINE_WINDOW, FINE_HOP))
     fine_scores = model.ranker.decision_function(as_matrix(fine.table, model.columns))
     time, detail = above_usual(in_speech(fine_scores, fine.speech), fine.grid)
-    return Intensity(time, detail + np.interp(time, *above_usual(scores, cues.grid)) / 2)
+    return ScoreCurve(time, detail + np.interp(time, *above_usual(scores, cues.grid)) / 2)
 
 
-def _notes(cues: Cues, model: Model, scores: np.ndarray) -> list[str]:
+def _is_intense_throughout(model: Model, X: np.ndarray) -> bool:
+    """Whether four windows in five score high on the cues that compare between recordings."""
+    relative = np.isin(model.columns, [cue.name for cue in CUES if cue.zero is None])
+    scores = model.ranker.decision_function(np.where(relative, 0, X))
+    return bool(np.quantile(scores, 0.2) >= model.intense_from)
+
+
+def _notes(cues: Cues, model: Model, X: np.ndarray, scores: np.ndarray) -> list[str]:
     grid, notes, best_score = cues.grid, [], np.nanmax(scores)
     if cues.analysis.contours and not cues.voice:
         notes.append("No speech was heard in the audio, so the peaks come from the words alone.")
-    if np.nanmedian(scores) >= model.intense_from:
+    if _is_intense_throughout(model, X[~np.isnan(scores)]):
         notes.append(
             "This recording is intense throughout. These moments stand out even from that."
         )

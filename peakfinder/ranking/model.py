@@ -79,7 +79,7 @@ class Model:
 
     @property
     def intense_from(self) -> float:
-        """Likewise, the median score from which a recording is intense throughout."""
+        """Likewise, the score that speech keeps up if it is intense throughout."""
         return float(self.about.get("intense_from", np.inf))
 
     def settings(self, given: SettingsKeywords) -> Settings:

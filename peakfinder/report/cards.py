@@ -45,7 +45,7 @@ class CardWord(NamedTuple):
     text: str
     start: float  # seconds into the card's sound
     inside: bool
-    tone: str  # "pleasant" or "unpleasant"; empty for a word that is not emotive
+    tone: str  # "pleasant" or "painful"; empty for a word that is not emotive
     valence: float
     arousal: float
 
@@ -87,7 +87,7 @@ def _quoted_words(words: Words, peak: Peak, span: Span) -> list[tuple[str, list[
     def shown(said: Words) -> list[CardWord]:
         inside = np.isin(said.midpoint, said.within(peak.start, peak.end).midpoint)
         emotive = inside & (affect_intensity(said.valence, said.arousal) > EMOTIVE_INTENSITY)
-        tone = np.where(emotive, np.where(said.valence < 0, "unpleasant", "pleasant"), "")
+        tone = np.where(emotive, np.where(said.valence < 0, "painful", "pleasant"), "")
         start = np.maximum(said.start - span.start, 0).round(2)
         columns = said.text, start, inside, tone, said.valence, said.arousal
         return list(map(CardWord, *(column.tolist() for column in columns)))

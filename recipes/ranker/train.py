@@ -54,7 +54,7 @@ _GIVEN_CURVES = {
     "scream": (1.5, 2.5, 3.0),
 }
 FLAT = 3.0  # 20 times the usual odds
-_INTENSE = 1.0  # the median score of speech that is intense throughout; set by hand
+_INTENSE = 0.5  # the score that speech keeps up if it is intense throughout; set by hand
 _ABOUT = {
     "made_by": "recipes/ranker/train.py",
     "sources": [

@@ -111,7 +111,7 @@ def test_keys_act_on_a_card_in_view(visit, sample):
 def test_a_word_plays_from_its_time_and_charged_words_are_marked(visit, sample):
     findings, path = sample
     page = visit(path)
-    expect(page.locator(".card mark.unpleasant", has_text="furious")).to_have_count(1)
+    expect(page.locator(".card mark.painful", has_text="furious")).to_have_count(1)
     expect(page.locator(".card mark.pleasant", has_text="amazing")).to_have_count(1)
     assert not {"the", "water", "door,"} & set(page.locator(".card mark").all_inner_texts())
     peak = next(peak for peak in findings if "furious!" in peak.text)

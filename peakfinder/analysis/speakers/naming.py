@@ -34,9 +34,8 @@ def with_named_words(analysis: Analysis) -> Analysis:
             heard[rows] = votes.argmax()
     speaker = words.speaker.copy()
     speaker[unnamed] = np.array(names, object)[heard]
-    speakers, number = numbered(speaker)
-    utterance = numbered(words.utterance * len(speakers) + number)[1]  # each is one speaker's
-    return replace(analysis, words=replace(words, speaker=speaker, utterance=utterance))
+    words = replace(words, speaker=speaker)
+    return replace(analysis, words=replace(words, utterance=words.utterance_by_speaker()))
 
 
 def _turn_of_words(words: Words, analysis: Analysis) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Which moment each sound speaks for. Laughter and applause answer the line before them.
+"""Sounds as evidence of a peak. Laughter and applause count for the words just before them.
 
 All constants are set by hand.
 """
@@ -11,47 +11,49 @@ from peakfinder.core import Analysis, Seconds, Sound
 from peakfinder.core.series import numbered
 from peakfinder.core.sounds import merged_sounds
 
-_REACTIONS = ("laughter", "applause")
-_LINE: Seconds = 2.5  # from the middle of a line to the reaction that it draws
+_RESPONSES = ("laughter", "applause")
+_RESPONSE_DELAY: Seconds = 2.5  # from the middle of a sentence to the laughter or applause after it
 _LONGEST: Seconds = 10.0  # a longer sound counts no more
 _SHORTEST_MARK: Seconds = 1.5  # a transcript's mark rarely has a length of its own
 _RESUMES_WITHIN: Seconds = 20.0  # of its end, or an applause only welcomes or thanks a speaker
 _LEAST_TALK: Seconds = 5.0  # on either side of such an applause
-_COURTESY_SHARE = 0.1  # of the usual credit, for one that welcomes or thanks
+_WELCOME_WEIGHT = 0.1  # of an applause that only welcomes or thanks
 
 
 @dataclass(frozen=True, eq=False)
-class SoundCredits:
+class Reactions:
     """A row per sound, in order of `time`."""
 
-    time: np.ndarray  # the moment that it speaks for
+    time: np.ndarray  # the time at which it counts
     kind: np.ndarray
     seconds: np.ndarray  # what it counts for: its length, times the confidence in it
     start: np.ndarray
     end: np.ndarray
 
 
-def sound_credits(analysis: Analysis) -> SoundCredits | None:
+def measure_reactions(analysis: Analysis) -> Reactions | None:
     """The sounds that say something of the speech, or None if there are none."""
     rows = sorted(
         (_time(each), each.kind, _seconds(each, analysis), each.start, each.end)
         for each in merged_sounds(analysis.sounds)
         if each.kind not in ("music", "cough")
     )
-    return SoundCredits(*map(np.array, zip(*rows, strict=True))) if rows else None
+    return Reactions(*map(np.array, zip(*rows, strict=True))) if rows else None
 
 
 def _time(sound: Sound) -> Seconds:
     return (
-        max(sound.start - _LINE, 0) if sound.kind in _REACTIONS else (sound.start + sound.end) / 2
+        max(sound.start - _RESPONSE_DELAY, 0)
+        if sound.kind in _RESPONSES
+        else (sound.start + sound.end) / 2
     )
 
 
 def _seconds(sound: Sound, analysis: Analysis) -> Seconds:
     length = sound.end - sound.start
     length = max(length, _SHORTEST_MARK) if sound.confidence == 1 else length
-    courtesy = sound.kind == "applause" and not _interrupts_a_speaker(sound, analysis)
-    return min(length, _LONGEST) * sound.confidence * (_COURTESY_SHARE if courtesy else 1)
+    welcomes = sound.kind == "applause" and not _interrupts_a_speaker(sound, analysis)
+    return min(length, _LONGEST) * sound.confidence * (_WELCOME_WEIGHT if welcomes else 1)
 
 
 def _interrupts_a_speaker(sound: Sound, analysis: Analysis) -> bool:
