@@ -19,13 +19,21 @@ def relative_level(log_mel: torch.Tensor) -> torch.Tensor:
     return relative.view(examples, 1, -1, BANDS)
 
 
-def convolution(
-    inputs: int, outputs: int, size: tuple[int, int], stride: tuple[int, int]
-) -> nn.Module:
-    """Return a layer over (frames, bands) that shrinks each by exactly its stride."""
-    padding = tuple((each - step + 1) // 2 for each, step in zip(size, stride, strict=True))
-    layer = nn.Conv2d(inputs, outputs, size, stride, padding, bias=False)
-    return nn.Sequential(layer, nn.BatchNorm2d(outputs), nn.ReLU(True))
+class Convolution(nn.Module):
+    """A layer over (frames, bands) that shrinks each by its stride, normalised and rectified."""
+
+    def __init__(
+        self, inputs: int, outputs: int, size: tuple[int, int], stride: tuple[int, int]
+    ) -> None:
+        super().__init__()
+        self.shape, self.stride = (outputs, *size, inputs), stride
+        self.padding = [(each - step + 1) // 2 for each, step in zip(size, stride, strict=True)]
+        self.weight = nn.Linear(size[0] * size[1] * inputs, outputs).weight  # Muon needs a matrix
+        self.norm = nn.BatchNorm2d(outputs)
+
+    def forward(self, x: torch.Tensor) -> torch.Tensor:
+        kernel = self.weight.view(self.shape).permute(0, 3, 1, 2)
+        return self.norm(torch.conv2d(x, kernel, None, self.stride, self.padding)).relu_()
 
 
 class Layer(nn.Sequential):
@@ -62,9 +70,9 @@ class Embedder(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.convolutions = nn.Sequential(
-            convolution(1, 32, (3, 8), (1, 4)),
-            convolution(32, 64, (FRAMES_PER_STEP, 3), (FRAMES_PER_STEP, 2)),
-            convolution(64, 64, (1, 3), (1, 1)),
+            Convolution(1, 32, (3, 8), (1, 4)),
+            Convolution(32, 64, (FRAMES_PER_STEP, 3), (FRAMES_PER_STEP, 2)),
+            Convolution(64, 64, (1, 3), (1, 1)),
         )
         self.steps = nn.Sequential(Layer(512, 192), Block(192), Block(192), Block(192))
         self.last = Layer(192, 512)
@@ -91,8 +99,8 @@ class SpeechDetector(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.convolutions = nn.Sequential(
-            convolution(1, 16, (3, 8), (1, 4)),
-            convolution(16, 32, (FRAMES_PER_STEP, 2), (FRAMES_PER_STEP, 2)),
+            Convolution(1, 16, (3, 8), (1, 4)),
+            Convolution(16, 32, (FRAMES_PER_STEP, 2), (FRAMES_PER_STEP, 2)),
         )
         self.steps = nn.Sequential(Layer(256, 64), *(Block(64, reach) for reach in (1, 2, 4, 8)))
         self.odds = nn.Linear(64, 1)

@@ -13,7 +13,8 @@ from recipes.network.augment import chosen, uniform
 from recipes.network.spectra import BANDS, FRAMES_PER_STEP, to_decibels, to_power
 from recipes.speakers.voices import Voices
 
-KIND_SHARES = {"music": 0.45, "effects": 0.2, "synthetic": 0.17, "bursts": 0.18}
+KIND_SHARES = {"music": 0.5, "effects": 0.23, "synthetic": 0.17, "bursts": 0.1}
+BURST_TARGET = 0.35  # a laugh or a cry counts partly as speech, or weeping speech would be lost
 SPEECH_SHARE, OTHER_SHARE = 0.65, 0.7  # of scenes
 OVERLAP_SHARE, WHISPERED_SHARE, DIGITAL_SILENCE_SHARE = 0.15, 0.08, 0.03
 SWITCH_CHANCE = 0.012  # that a source starts or stops, in a frame
@@ -51,18 +52,23 @@ class Scenes:
         other_db = torch.where(under, uniform(examples, -25, 0), uniform(examples, -20, 12))
         sounding = (under | ~speaking) & (chosen(examples, 0.6) | _on_and_off(examples, frames))
         sounding &= chosen(examples, OTHER_SHARE)
-        power = speech * speaking + self._other(examples, frames) * sounding * to_power(other_db)
+        kind = torch.multinomial(torch.tensor([*KIND_SHARES.values()]), examples, True)[:, None]
+        other = self._other(kind, frames) * sounding
+        power = speech * speaking + other * to_power(other_db)
+        is_burst = (kind == list(KIND_SHARES).index("bursts"))[..., None]
+        in_burst = is_burst & (other.mean(2, keepdim=True) > 0.05)
+        target = torch.maximum(speaking.float(), BURST_TARGET * in_burst)
 
         power[:, 0] += power.sum((1, 2))[:, None] == 0  # something to scale the noise by
         power = augment.add_noise(augment.add_room(power), share=0.85, snr_db=(0, 45))
         power = augment.limit_band(augment.imitate_codec(augment.equalise(power)))
         power = augment.change_gain(power, level_db=(-65, -10))
         power *= speaking | ~chosen(examples, DIGITAL_SILENCE_SHARE)
-        return to_decibels(power), speaking.float().view(examples, -1, FRAMES_PER_STEP).mean(2)
+        return to_decibels(power), target.view(examples, -1, FRAMES_PER_STEP).mean(2)
 
-    def _other(self, examples: int, frames: int) -> torch.Tensor:
+    def _other(self, kind: torch.Tensor, frames: int) -> torch.Tensor:
         """Return the mel power of other sounds, at another tempo and shifted in frequency."""
-        kind = torch.multinomial(torch.tensor([*KIND_SHARES.values()]), examples, True)[:, None]
+        examples = len(kind)
         tempo = 2 ** uniform(examples, -0.5, 0.5)[:, 0]
         offsets = torch.randint(2**30, (examples, 1)) + (torch.arange(frames) * tempo).long()
         log_mel = self.other[self.starts[kind] + offsets % self.frames[kind]].float()

@@ -21,41 +21,49 @@ from recipes.speakers.scenes import Scenes
 from recipes.speakers.voices import Voices
 
 # All set by hand.
-UPDATES = {"embedder": 20_000, "detector": 4_000}
+UPDATES = {"embedder": 14_000, "detector": 3_000}
 BATCH_FRAMES = 6_000
 EXAMPLE_FRAMES = (50, 60, 100, 60)
 SCENE_FRAMES = 200
 LEARNING_RATE, WEIGHT_DECAY = 3e-3, 0.1
-WARM_UPDATES, COOLING_SHARE = 100, 0.4  # the rate rises, stays, and falls to zero
+WARM_UPDATES, COOLING_SHARE = 50, 0.6  # the rate rises, stays, and falls to zero
 MARGIN, SCALE = 0.15, 30  # of the additive-margin softmax (Wang et al. 2018)
 MARGIN_UPDATES = 3_000  # over which the margin grows
 CHECKPOINT_UPDATES = 250
 
 
 def fit(parts: nn.Module, loss: Callable[[int], torch.Tensor], updates: int, file: Path) -> None:
-    """Lower the loss of each update's batch."""
-    parts.to(memory_format=torch.channels_last)
-    optimiser = torch.optim.AdamW(parts.parameters(), weight_decay=WEIGHT_DECAY, fused=True)
+    """Lower the loss of each update's batch. The network is the first of `parts`."""
+    hidden = {name for name, each in parts[0].named_parameters("0") if _is_matrix(each)}
+    matrices = [each for name, each in parts.named_parameters() if name in hidden]
+    others = [each for name, each in parts.named_parameters() if name not in hidden]
+    optimisers = (
+        torch.optim.Muon(matrices, weight_decay=WEIGHT_DECAY, adjust_lr_fn="match_rms_adamw"),
+        torch.optim.AdamW(others, weight_decay=WEIGHT_DECAY, fused=True),
+    )
     done, total = 0, 0.0
     if file.exists():
         saved = torch.load(file)
         parts.load_state_dict(saved["parts"])
-        optimiser.load_state_dict(saved["optimiser"])
         done = saved["update"]
     torch.manual_seed(done)
     for update in range(done + 1, updates + 1):
-        share = min(update / WARM_UPDATES, 1, (1 - update / updates) / COOLING_SHARE)
-        optimiser.param_groups[0]["lr"] = LEARNING_RATE * share
-        optimiser.zero_grad()
+        share = min((update - done) / WARM_UPDATES, 1, (1 - update / updates) / COOLING_SHARE)
+        parts.zero_grad()
         value = loss(update)
         value.backward()
-        optimiser.step()
+        for optimiser in optimisers:
+            optimiser.param_groups[0]["lr"] = LEARNING_RATE * share
+            optimiser.step()
         total += value.item() / CHECKPOINT_UPDATES
         if update % CHECKPOINT_UPDATES == 0 or update == updates:
             print(f"{update}: loss {total:.3f}, {time.process_time():.0f} CPU s", flush=True)
-            state = {"parts": parts.state_dict(), "optimiser": optimiser.state_dict()}
-            torch.save(state | {"update": update}, file)
+            torch.save({"parts": parts.state_dict(), "update": update}, file)
             total = 0.0
+
+
+def _is_matrix(parameter: torch.Tensor) -> bool:
+    return parameter.ndim == 2 and len(parameter) > 2
 
 
 def in_bfloat16(network: Callable[..., torch.Tensor], log_mel: torch.Tensor) -> torch.Tensor:

@@ -1,8 +1,8 @@
 """Batches of training examples: more voices than were recorded, each calm, subdued and shouting.
 
 A voice is a recorded speaker with the vocal tract scaled by one of a few factors. An example of
-it keeps the upper formants, and changes what vocal effort changes: pitch, spectral tilt and the
-first formant (Traunmüller and Eriksson 2000). The ranges are set by hand.
+it keeps the upper formants, and changes what vocal effort changes: pitch, tempo, spectral tilt and
+the first formant (Traunmüller and Eriksson 2000). The ranges are set by hand.
 """
 
 from pathlib import Path
@@ -26,9 +26,9 @@ from recipes.speakers.prepare import HARMONICS_RANGE_DB, UNITS_PER_DB
 FORMANT_FACTORS = (1.0, 0.86, 0.93, 1.075, 1.15)
 CORPUS_SHARES = {"libri": 0.42, "ocean": 0.32, "gator": 0.13, "arabic": 0.05, "emodb": 0.08}
 RAISED_SHARE, SUBDUED_SHARE = 0.33, 0.1
-HIGHEST_PITCH_HZ = 420  # of a raised voice's median
+HIGHEST_PITCH_HZ = 460  # of a raised voice's median
 
-_HZ = torch.tensor(BIN_HZ[BIN_HZ < BAND_EDGES_HZ[-1]], dtype=torch.float32)
+_HZ = torch.tensor(BIN_HZ[: np.searchsorted(BIN_HZ, BAND_EDGES_HZ[-1])], dtype=torch.float32)
 _FIRST_FORMANT = torch.exp(-(((_HZ - 450) / 600) ** 2))
 _BAND_HZ = torch.tensor(BAND_HZ, dtype=torch.float32)
 _ABOVE_FUNDAMENTAL = torch.sigmoid(2.5 * torch.log2(_BAND_HZ / 450))
@@ -104,18 +104,19 @@ class Voices:
     def speak(self, voice: torch.Tensor, frames: int, whispered_share: float) -> torch.Tensor:
         """Return the mel power of two random stretches of each voice, at one vocal effort."""
         examples, speaker = len(voice), voice % len(self.frames)
-        offsets = torch.randint(2**30, (examples, 2)).repeat_interleave(frames // 2, 1)
-        tempo = 2 ** uniform(examples, -0.25, 0.25)[:, 0]
-        offsets += (torch.arange(frames) * tempo).long()
-        rows = self.starts[speaker, None] + offsets % self.frames[speaker, None]
-
         kind = uniform(examples, 0, 1)
         effort = uniform(examples, 0, 1)
         effort *= (kind < RAISED_SHARE).float() - 0.3 * (kind > 1 - SUBDUED_SHARE)
         effort *= 1 - 0.8 * self.already_emotional[speaker, None, None]
+
+        offsets = torch.randint(2**30, (examples, 2)).repeat_interleave(frames // 2, 1)
+        tempo = 2 ** (uniform(examples, -0.25, 0.25) - effort * uniform(examples, 0, 1) ** 3)[:, 0]
+        offsets += (torch.arange(frames) * tempo).long()
+        rows = self.starts[speaker, None] + offsets % self.frames[speaker, None]
+
         pitch = self.pitch_factors[voice] * 2 ** uniform(examples, -0.12, 0.12)
         room_to_rise = HIGHEST_PITCH_HZ / (pitch * self.pitch_hz[speaker, None, None])
-        pitch *= room_to_rise.clamp(1.2, 2.4) ** (effort * uniform(examples, 0.5, 1.1))
+        pitch *= room_to_rise.clamp(1.2, 2.6) ** (effort * uniform(examples, 0.5, 1.1))
         formants = self.formant_factors[voice] * (1 + uniform(examples, -0.01, 0.01))
         formants *= 1 + effort * (
             uniform(examples, 0, 0.25) * _FIRST_FORMANT + uniform(examples, 0, 0.03)
