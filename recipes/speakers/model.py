@@ -5,7 +5,7 @@ from torch import nn
 
 from recipes.network.spectra import BANDS, FRAMES_PER_STEP
 
-DIMENSIONS = 96
+DIMENSIONS, FEATURES = 96, 512
 LEVEL_STEPS = 9  # the level is the strongest band within this many steps
 DEPTH_DB = 70  # below that level, all is alike
 
@@ -74,22 +74,23 @@ class Embedder(nn.Module):
             Convolution(32, 64, (FRAMES_PER_STEP, 3), (FRAMES_PER_STEP, 2)),
             Convolution(64, 64, (1, 3), (1, 1)),
         )
-        self.steps = nn.Sequential(Layer(512, 192), Block(192), Block(192), Block(192))
+        self.steps = nn.Sequential(Layer(FEATURES, 192), Block(192), Block(192), Block(192))
         self.last = Layer(192, 512)
         self.embedding = nn.Linear(512, DIMENSIONS)
         self.attention = nn.Linear(192, 1)
 
-    def unweighted(self, log_mel: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
-        """Return each step's embedding, and its weight from 0 to 1."""
-        x = self.steps(self.convolutions(relative_level(log_mel)).permute(0, 2, 3, 1).flatten(2))
-        return self.embedding(self.last(x)), torch.sigmoid(self.attention(x))
+    def features(self, log_mel: torch.Tensor) -> torch.Tensor:
+        """Return the convolutions' FEATURES values a step. They still show the vocal effort."""
+        return self.convolutions(relative_level(log_mel)).permute(0, 2, 3, 1).flatten(2)
 
-    def forward(self, log_mel: torch.Tensor) -> torch.Tensor:
-        return torch.mul(*self.unweighted(log_mel))
+    def unweighted(self, features: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        """Return each step's embedding, and its weight from 0 to 1."""
+        x = self.steps(features)
+        return self.embedding(self.last(x)), torch.sigmoid(self.attention(x))
 
     def pooled(self, log_mel: torch.Tensor) -> torch.Tensor:
         """Return one embedding for each example: the weighted mean of its steps."""
-        embeddings, weights = (each.float() for each in self.unweighted(log_mel))
+        embeddings, weights = (each.float() for each in self.unweighted(self.features(log_mel)))
         return (embeddings * weights).sum(1) / (weights.sum(1) + 1e-6)
 
 
@@ -111,11 +112,13 @@ class SpeechDetector(nn.Module):
 
 
 class VoiceNetwork(nn.Module):
-    """What is shipped: the chance of speech in the first column, then the embedding."""
+    """What is shipped. Its columns are the chance of speech, the effort, and the embedding."""
 
-    def __init__(self, detector: SpeechDetector, embedder: Embedder) -> None:
+    def __init__(self, detector: SpeechDetector, embedder: Embedder, effort: nn.Linear) -> None:
         super().__init__()
-        self.detector, self.embedder = detector, embedder
+        self.detector, self.embedder, self.effort = detector, embedder, effort
 
     def forward(self, log_mel: torch.Tensor) -> torch.Tensor:
-        return torch.cat([torch.sigmoid(self.detector(log_mel)), self.embedder(log_mel)], 2)
+        speech, features = torch.sigmoid(self.detector(log_mel)), self.embedder.features(log_mel)
+        embeddings, weights = self.embedder.unweighted(features)
+        return torch.cat([speech, self.effort(features), embeddings * weights], 2)

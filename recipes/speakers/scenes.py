@@ -11,7 +11,7 @@ import torch
 from recipes.network import augment
 from recipes.network.augment import chosen, uniform
 from recipes.network.spectra import BANDS, FRAMES_PER_STEP, to_decibels, to_power
-from recipes.speakers.voices import Voices
+from recipes.speakers.voices import Voices, draw_efforts
 
 KIND_SHARES = {"music": 0.5, "effects": 0.23, "synthetic": 0.17, "bursts": 0.1}
 BURST_TARGET = 0.35  # a laugh or a cry counts partly as speech, or weeping speech would be lost
@@ -43,7 +43,8 @@ class Scenes:
     def batch(self, examples: int, frames: int) -> tuple[torch.Tensor, torch.Tensor]:
         """Return log-mel spectrograms, and the share of each step that is speech."""
         voice = self.voices.draw(examples, with_words=True)
-        speech = _unit_power(self.voices.speak(voice, frames, WHISPERED_SHARE))
+        effort = draw_efforts(examples)
+        speech = _unit_power(self.voices.speak(voice, effort, frames, WHISPERED_SHARE))
         speech += speech.roll(1, 0) * uniform(examples, 0, 1) * chosen(examples, OVERLAP_SHARE)
         speaking = _on_and_off(examples, frames) & chosen(examples, SPEECH_SHARE)
 

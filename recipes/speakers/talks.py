@@ -24,7 +24,7 @@ Speakers = dict[str, list[Clip]]
 SPEAKER_COUNTS = (1, 2, 2, 3, 3, 4, 2, 5)  # of successive talks
 LOUD_EMOTIONS = {"W", "F", "A", "a", "h", "2", "kz", "mt"}  # in the codes of recipes' corpora
 LOUD_SHARE = 0.3  # of turns
-GUEST_S = 20
+GUEST_S, OPENING_S = 20, 30
 TRIM_DB = 30  # a clip's speech runs from its first to its last frame within this of the peak
 
 
@@ -86,6 +86,14 @@ def several(group: str, speakers: Speakers, talks: int) -> Iterator[Talk]:
         talk = spliced(group, cast, rng.uniform(25, 60) * (count + 1), rng)
         channel = (number + number // len(SPEAKER_COUNTS)) % 4
         yield by_telephone(talk) if channel == 2 else in_room(talk, rng) if channel == 3 else talk
+
+
+def with_openings(talks: Iterator[Talk]) -> Iterator[Talk]:
+    """Each talk, and then its first half minute."""
+    for talk in talks:
+        yield talk
+        turns = [(a, min(b, OPENING_S), name) for a, b, name in talk.turns if a < OPENING_S - 1]
+        yield Talk("half a minute", talk.samples[: OPENING_S * RATE_HZ], turns)
 
 
 def with_guest(host: list[Clip], guest: list[Clip], rng: np.random.Generator) -> Talk:
@@ -175,8 +183,8 @@ def tuning_talks(root: Path) -> Iterator[Talk]:
     readers, amharic = _readers(root, 0), _amharic(root, 0)
     german = _speakers([c for c in corpora.emodb(root) if is_held_out(c.speaker)], 10)
     yield from broadcasts(root)
-    yield from several("read", readers, 24)
-    yield from several("acted, German", german, 32)
+    yield from with_openings(several("read", readers, 24))
+    yield from with_openings(several("acted, German", german, 32))
     yield from several("acted, Amharic", amharic, 32)
     yield spliced("twenty people", dict(list((readers | amharic).items())[:20]), 900, _seeded(""))
     yield from long_talks(root, "cs", readers)

@@ -1,6 +1,6 @@
 """Train the embedder or the speech detector, or write both as one ONNX file.
 
-python -m recipes.speakers.train WORK embedder|detector|export
+python -m recipes.speakers.train DATA WORK embedder|detector|export
 
 WORK holds voices.npz and other.npz, and gets the checkpoints and voices.onnx. A run that was
 stopped goes on from its checkpoint.
@@ -16,11 +16,12 @@ from torch import nn
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy, normalize, one_hot
 
 from recipes.network.export import export
+from recipes.speakers.effort import fit_effort
 from recipes.speakers.model import DIMENSIONS, Embedder, SpeechDetector, VoiceNetwork
 from recipes.speakers.scenes import Scenes
 from recipes.speakers.voices import Voices
 
-# All set by hand.
+# Set by hand, but for the whitening.
 UPDATES = {"embedder": 14_000, "detector": 3_000}
 BATCH_FRAMES = 6_000
 EXAMPLE_FRAMES = (50, 60, 100, 60)
@@ -29,6 +30,7 @@ LEARNING_RATE, WEIGHT_DECAY = 3e-3, 0.1
 WARM_UPDATES, COOLING_SHARE = 50, 0.6  # the rate rises, stays, and falls to zero
 MARGIN, SCALE = 0.15, 30  # of the additive-margin softmax (Wang et al. 2018)
 MARGIN_UPDATES = 3_000  # over which the margin grows
+WHITENING = 0.5  # from none to full; chosen on the tuning talks
 CHECKPOINT_UPDATES = 250
 
 
@@ -78,8 +80,8 @@ def train_embedder(work: Path, updates: int) -> None:
 
     def loss(update: int) -> torch.Tensor:
         frames = EXAMPLE_FRAMES[update % len(EXAMPLE_FRAMES)]
-        log_mel, voice = voices.batch(BATCH_FRAMES // frames, frames)
-        pooled = in_bfloat16(network.pooled, log_mel)
+        voice = voices.draw(BATCH_FRAMES // frames)
+        pooled = in_bfloat16(network.pooled, voices.examples(voice, frames))
         cosines = normalize(pooled - pooled.mean(0)) @ normalize(centres.weight).T
         margin = MARGIN * min(1, update / MARGIN_UPDATES)
         return cross_entropy(SCALE * (cosines - margin * one_hot(voice, voices.count)), voice)
@@ -98,28 +100,39 @@ def train_detector(work: Path, updates: int) -> None:
 
 
 @torch.no_grad()
-def centre(embedder: Embedder, voices: Voices) -> None:
-    """Move the mean embedding to zero and the mean length to one, as training did by batch."""
+def normalise(embedder: Embedder, voices: Voices) -> None:
+    """Centre the embeddings, and shrink the directions in which one voice varies most."""
     embedder.eval()
-    pooled = torch.cat([embedder.pooled(voices.batch(100, 100)[0]) for _ in range(20)])
-    mean = pooled.mean(0)
-    length = (pooled - mean).norm(dim=1).mean()
-    embedder.embedding.bias.sub_(mean).div_(length)
-    embedder.embedding.weight.div_(length)
+    pairs = []
+    for _ in range(10):
+        voice = voices.draw(80)
+        pairs.append(torch.stack([embedder.pooled(voices.examples(voice, 200)) for _ in range(2)]))
+    first, second = torch.cat(pairs, 1)
+    within = (first - second).T.cov()
+    within = torch.eye(DIMENSIONS).lerp(within * DIMENSIONS / within.trace(), WHITENING)
+    variances, directions = torch.linalg.eigh(within)
+    mean, whiten = (first + second).mean(0) / 2, (directions / variances.sqrt()).T
+    whiten /= ((first - mean) @ whiten.T).norm(dim=1).mean()
+    layer = embedder.embedding
+    layer.weight.copy_(whiten @ layer.weight)
+    layer.bias.copy_(whiten @ (layer.bias - mean))
 
 
-def write(work: Path) -> None:
+def write(work: Path, data: Path) -> None:
     detector, embedder = SpeechDetector(), Embedder()
     for name, network in (("detector", detector), ("embedder", embedder)):
         saved = torch.load(work / f"{name}.pt")["parts"]
         network.load_state_dict({key[2:]: saved[key] for key in saved if key.startswith("0.")})
-    centre(embedder, Voices(work / "voices.npz"))
-    difference = export(VoiceNetwork(detector, embedder), work / "voices.onnx", "CC-BY-SA-4.0")
+    voices = Voices(work / "voices.npz")
+    normalise(embedder, voices)
+    network = VoiceNetwork(detector, embedder, fit_effort(embedder, voices, data))
+    difference = export(network, work / "voices.onnx", "CC-BY-SA-4.0")
     print(f"The file's outputs differ from the networks' by up to {difference:.4f}.")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
     parser.add_argument("work", type=Path)
     parser.add_argument("step", choices=[*UPDATES, "export"])
     parser.add_argument("--updates", type=int)
@@ -127,7 +140,7 @@ def main() -> None:
     torch.manual_seed(0)
     torch.set_flush_denormal(True)
     if arguments.step == "export":
-        write(arguments.work)
+        write(arguments.work, arguments.data)
     else:
         train = train_embedder if arguments.step == "embedder" else train_detector
         train(arguments.work, arguments.updates or UPDATES[arguments.step])

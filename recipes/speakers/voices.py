@@ -61,6 +61,13 @@ def _bins(factors: torch.Tensor) -> np.ndarray:
     return (last - (last - _HZ / factors / BIN_HZ[1]).abs())[:, 0].numpy()
 
 
+def draw_efforts(examples: int) -> torch.Tensor:
+    """Return vocal efforts: below 0 is subdued, 0 is as recorded and 1 is shouted."""
+    kind = uniform(examples, 0, 1)
+    most = (kind < RAISED_SHARE).float() - 0.3 * (kind > 1 - SUBDUED_SHARE)
+    return most * uniform(examples, 0, 1)
+
+
 class Voices:
     """Draws examples from the cache that `prepare` wrote."""
 
@@ -91,24 +98,22 @@ class Voices:
         speaker = torch.multinomial(weights, examples, replacement=True)
         return speaker + len(self.frames) * torch.randint(len(FORMANT_FACTORS), (examples,))
 
-    def batch(self, examples: int, frames: int) -> tuple[torch.Tensor, torch.Tensor]:
-        """Return log-mel spectrograms, and the number of each one's voice."""
-        voice = self.draw(examples)
-        power = self.speak(voice, frames, whispered_share=0.01)
+    def examples(self, voice: torch.Tensor, frames: int) -> torch.Tensor:
+        """Return a log-mel spectrogram of each voice, in a room and by a microphone of its own."""
+        examples = len(voice)
+        power = self.speak(voice, draw_efforts(examples), frames, whispered_share=0.01)
         background_db = torch.where(chosen(examples, 0.1), uniform(examples, 10, 25), 200)
         power = augment.mix(power, power.roll(1, 0), background_db)
         power = augment.add_noise(augment.add_room(power), snr_db=(8, 40))
         power = augment.imitate_codec(augment.equalise(power, spread_db=3), share=0.15)
-        return to_decibels(augment.change_gain(augment.limit_band(power, share=0.2))), voice
+        return to_decibels(augment.change_gain(augment.limit_band(power, share=0.2)))
 
-    def speak(self, voice: torch.Tensor, frames: int, whispered_share: float) -> torch.Tensor:
+    def speak(
+        self, voice: torch.Tensor, effort: torch.Tensor, frames: int, whispered_share: float
+    ) -> torch.Tensor:
         """Return the mel power of two random stretches of each voice, at one vocal effort."""
         examples, speaker = len(voice), voice % len(self.frames)
-        kind = uniform(examples, 0, 1)
-        effort = uniform(examples, 0, 1)
-        effort *= (kind < RAISED_SHARE).float() - 0.3 * (kind > 1 - SUBDUED_SHARE)
-        effort *= 1 - 0.8 * self.already_emotional[speaker, None, None]
-
+        effort = effort * (1 - 0.8 * self.already_emotional[speaker, None, None])
         offsets = torch.randint(2**30, (examples, 2)).repeat_interleave(frames // 2, 1)
         tempo = 2 ** (uniform(examples, -0.25, 0.25) - effort * uniform(examples, 0, 1) ** 3)[:, 0]
         offsets += (torch.arange(frames) * tempo).long()

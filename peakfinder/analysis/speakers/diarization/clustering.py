@@ -1,12 +1,66 @@
-"""Agglomerative clustering of embeddings, each the sum over a stretch of speech."""
+"""Agglomerative clustering of stretches of speech."""
 
 from collections.abc import Callable
+from math import ceil
+from typing import NamedTuple
 
 import numpy as np
 
-# Scores each cluster of a first list against each of a second, from the cosines between them and
-# from their sizes in steps, a column and a row. The highest pair merges first.
-Likeness = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
+BLOCK_ROWS = 256  # set by hand: merging takes time by the cube of this
+# Chosen on the tuning talks (recipes/speakers/talks.py).
+USUAL_EFFORT_GAP = 0.15  # between two calm voices
+ENOUGH_STEPS = 600  # more speech is no more evidence, since a person's manner drifts
+
+
+class Clusters(NamedTuple):
+    """Sums over the steps of each cluster, so that clusters merge by adding."""
+
+    embeddings: np.ndarray
+    sizes: np.ndarray  # in steps
+    efforts: np.ndarray
+
+    def at(self, rows: np.ndarray | slice) -> "Clusters":
+        return Clusters(*(each[rows] for each in self))
+
+    def coherence(self) -> np.ndarray:
+        """Within `agglomerate`: 1 if a cluster's members all point one way, and less otherwise."""
+        return np.sqrt(np.vecdot(self.embeddings, self.embeddings)) / self.sizes
+
+    def merged(self, labels: np.ndarray) -> "Clusters":
+        """One cluster for each label."""
+        totals = [np.zeros((labels.max() + 1, *each.shape[1:]), each.dtype) for each in self]
+        for total, each in zip(totals, self, strict=True):
+            np.add.at(total, labels, each)
+        return Clusters(*totals)
+
+
+# Scores some clusters (rows) against others (columns), given the cosines between them.
+Likeness = Callable[[np.ndarray, Clusters, Clusters], np.ndarray]
+
+
+def ward(cosines: np.ndarray, some: Clusters, others: Clusters) -> np.ndarray:
+    """Ward's (1963) likeness, which keeps clusters compact and of like size."""
+    return (cosines - 1) / np.add.outer(1 / some.sizes, 1 / others.sizes)
+
+
+class SameSpeaker(NamedTuple):
+    """A likeness that is above zero where two clusters seem to be one person.
+
+    It starts halfway between the cosine of their centres, which rises as a cluster takes in
+    other people, and the mean cosine of their members, which falls as it takes in other manners.
+    """
+
+    least_cosine: float  # between long stretches at the same effort
+    margin: float  # in standard errors, since little speech is weak evidence of a difference
+    effort_allowance: float  # by how much shouting lowers the cosine to one's own calm voice
+
+    def __call__(self, cosines: np.ndarray, some: Clusters, others: Clusters) -> np.ndarray:
+        of_members = cosines * np.outer(some.coherence(), others.coherence())
+        variances = (1 / np.minimum(each.sizes, ENOUGH_STEPS) for each in (some, others))
+        error = np.sqrt(np.add.outer(*variances))
+        gap = np.abs(np.subtract.outer(some.efforts / some.sizes, others.efforts / others.sizes))
+        allowance = self.margin * error + self.effort_allowance * (gap - USUAL_EFFORT_GAP).clip(0)
+        return (cosines + of_members) / 2 + allowance - self.least_cosine
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:
@@ -15,42 +69,37 @@ def unit(vectors: np.ndarray) -> np.ndarray:
 
 
 def agglomerate(
-    sums: np.ndarray,
-    sizes: np.ndarray,
-    likeness: Likeness,
-    *,
-    count: int = 1,
-    least: float = -np.inf,
-    fixed: int = 0,
+    clusters: Clusters, likeness: Likeness, count: int | None, fixed: int = 0
 ) -> np.ndarray:
-    """Merge until `count` clusters are left or no pair scores above `least`; number the rows.
+    """Merge the likest pair until `count` are left or, without it, no pair is above zero.
 
-    The first `fixed` rows never merge with each other, and keep their numbers.
+    Returns each row's new number. The first `fixed` rows keep theirs, and so stay apart.
     """
-    sums, sizes = sums.copy(), sizes.astype(np.float32)
-    directions, into = unit(sums), np.arange(len(sums))
-    scores = likeness(directions @ directions.T, sizes[:, None], sizes)
+    directions, into = unit(clusters.embeddings), np.arange(len(clusters.sizes))
+    sizes, efforts = clusters.sizes.astype(np.float32), clusters.efforts.astype(np.float32)
+    clusters = Clusters(directions * sizes[:, None], sizes, efforts)
+    scores = likeness(directions @ directions.T, clusters, clusters).astype(np.float32)
     np.fill_diagonal(scores, -np.inf)
     scores[:fixed, :fixed] = -np.inf
-    merged = np.zeros(len(sums), bool)
-    for _ in range(len(sums) - count):
-        kept, gone = sorted(divmod(int(scores.argmax()), len(sums)))
-        if scores[kept, gone] <= least:
+    for _ in range(len(into) - max(count or 1, fixed)):
+        kept, gone = sorted(divmod(int(scores.argmax()), len(into)))
+        if count is None and scores[kept, gone] <= 0:
             break
-        sums[kept] += sums[gone]
-        sizes[kept] += sizes[gone]
-        directions[kept] = unit(sums[kept])
-        into[into == gone], merged[gone] = kept, True
-        row = likeness(directions @ directions[kept], sizes[kept], sizes)
-        row[merged] = row[kept] = -np.inf
-        if kept < fixed:
-            row[:fixed] = -np.inf
-        scores[kept], scores[gone] = scores[:, kept], scores[:, gone] = row, -np.inf
+        for each in clusters:
+            each[kept] += each[gone]
+        directions[kept], into[into == gone] = unit(clusters.embeddings[kept]), kept
+        one = slice(kept, kept + 1)
+        (row,) = likeness(directions[one] @ directions.T, clusters.at(one), clusters)
+        row[np.isinf(scores[kept]) | np.isinf(scores[gone])] = -np.inf
+        scores[kept] = scores[:, kept] = row
+        scores[gone] = scores[:, gone] = -np.inf
     return np.unique(into, return_inverse=True)[1]
 
 
-def totals(labels: np.ndarray, values: np.ndarray) -> np.ndarray:
-    """The sum of the rows of `values` for each label."""
-    result = np.zeros((labels.max() + 1, *values.shape[1:]), values.dtype)
-    np.add.at(result, labels, values)
-    return result
+def agglomerate_in_blocks(clusters: Clusters, likeness: Likeness, share: float) -> np.ndarray:
+    """Merge the rows down to `share` of their number, in linear time: only within blocks."""
+    labels, count = np.empty(len(clusters.sizes), int), 0
+    for rows in np.array_split(np.arange(len(labels)), ceil(len(labels) / BLOCK_ROWS)):
+        labels[rows] = count + agglomerate(clusters.at(rows), likeness, ceil(share * len(rows)))
+        count = labels[rows].max() + 1
+    return labels

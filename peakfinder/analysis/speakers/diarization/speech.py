@@ -5,14 +5,16 @@ from typing import Self
 
 import numpy as np
 
+from peakfinder.analysis.speakers.diarization.clustering import Clusters
 from peakfinder.analysis.speakers.diarization.voices import Voices
-from peakfinder.core.series import moving_mean
+from peakfinder.core.series import moving_mean, sliding
 
-# In steps of 100 ms. Chosen on the tuning talks (recipes/speakers/talks.py).
-SMOOTHING_STEPS = 2  # on each side, of the chance of speech
-LEAST_CHANCE = 0.4  # of speech, after that
-PAUSE_STEPS = 2  # a gap this long ends a piece
-PIECE_STEPS = 15
+# Chosen on the tuning talks (recipes/speakers/talks.py). A step is speech if its smoothed chance
+# is above LEAST_CHANCE, and that of a step nearby is above SURE_CHANCE.
+SMOOTHING_STEPS, NEARBY_STEPS = 1, 20  # on each side
+LEAST_CHANCE, SURE_CHANCE = 0.3, 0.85
+PAUSE_STEPS = 1  # a gap this long is a pause
+DOUBTFUL_WEIGHT = 0.1  # of a step that is not surely speech, as evidence of a speaker
 _BATCH_STEPS = 2**13  # widened to float32 at a time
 
 
@@ -21,12 +23,16 @@ class Speech:
     """A row for each step that is speech."""
 
     steps: np.ndarray  # ascending
+    weights: np.ndarray  # as evidence of a speaker; low in a laugh, a sob or a stray sound
     voices: Voices
 
     @classmethod
     def of(cls, voices: Voices) -> Self:
         chance = moving_mean(voices.speech, SMOOTHING_STEPS)
-        return cls(np.flatnonzero(chance > LEAST_CHANCE), voices)
+        sure = chance > SURE_CHANCE
+        near_sure = sliding(np.maximum, sure, NEARBY_STEPS) if len(sure) else sure
+        steps = np.flatnonzero((chance > LEAST_CHANCE) & near_sure)
+        return cls(steps, np.where(sure[steps], 1, DOUBTFUL_WEIGHT), voices)
 
     def __len__(self) -> int:
         return len(self.steps)
@@ -50,11 +56,13 @@ class Speech:
         part = (np.arange(len(self)) - first[run]) * parts[run] // sizes[run]
         return (parts.cumsum() - parts)[run] + part
 
-    def sums(self, labels: np.ndarray) -> np.ndarray:
-        """The embedding of each label's rows. Rows labelled -1 are left out."""
+    def clusters(self, labels: np.ndarray) -> Clusters:
+        """The sums over each label's rows. Rows labelled -1 are left out."""
         sums = np.zeros((labels.max() + 2, self.voices.embeddings.shape[1]), np.float32)
         for start in range(0, len(self), _BATCH_STEPS):
             rows = slice(start, start + _BATCH_STEPS)
             first = np.flatnonzero(np.diff(labels[rows], prepend=-2))
             np.add.at(sums, labels[rows][first], np.add.reduceat(self.embeddings(rows), first))
-        return sums[:-1]
+        sizes = np.bincount(labels + 1, self.weights)
+        efforts = np.bincount(labels + 1, self.weights * self.voices.effort[self.steps])
+        return Clusters(sums[:-1], sizes[1:], efforts[1:])

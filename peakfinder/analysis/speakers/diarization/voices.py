@@ -17,9 +17,10 @@ class Voices:
 
     speech: np.ndarray  # the chance that the step is speech, 0 to 1
     embeddings: np.ndarray  # float16; a stretch of speech is embedded as the sum of its rows
+    effort: np.ndarray  # its mean over a stretch is about 0 for calm speech and 1 for shouting
 
 
 def hear_voices(log_mel: np.ndarray) -> Voices:
     """Run the network on a spectrogram of shape (frames, bands), in dB."""
     outputs = run_network(NETWORK, log_mel, context_steps=CONTEXT_STEPS, dtype=np.float16)
-    return Voices(outputs[:, 0].astype(np.float32), outputs[:, 1:])
+    return Voices(outputs[:, 0].astype(np.float32), outputs[:, 2:], outputs[:, 1])
