@@ -9,6 +9,7 @@ import numpy as np
 BLOCK_ROWS = 256  # set by hand: merging takes time by the cube of this
 # Chosen on the tuning talks (recipes/speakers/talks.py).
 USUAL_EFFORT_GAP = 0.15  # between two calm voices
+STRAY_STEPS = 10  # so much may be one odd word, and is no evidence
 ENOUGH_STEPS = 600  # more speech is no more evidence, since a person's manner drifts
 
 
@@ -56,7 +57,9 @@ class SameSpeaker(NamedTuple):
 
     def __call__(self, cosines: np.ndarray, some: Clusters, others: Clusters) -> np.ndarray:
         of_members = cosines * np.outer(some.coherence(), others.coherence())
-        variances = (1 / np.minimum(each.sizes, ENOUGH_STEPS) for each in (some, others))
+        variances = (
+            1 / (each.sizes - STRAY_STEPS).clip(1, ENOUGH_STEPS) for each in (some, others)
+        )
         error = np.sqrt(np.add.outer(*variances))
         gap = np.abs(np.subtract.outer(some.efforts / some.sizes, others.efforts / others.sizes))
         allowance = self.margin * error + self.effort_allowance * (gap - USUAL_EFFORT_GAP).clip(0)

@@ -6,13 +6,10 @@ from typing import Self
 import numpy as np
 
 from peakfinder.analysis.speakers.diarization.clustering import Clusters
-from peakfinder.analysis.speakers.diarization.voices import Voices
-from peakfinder.core.series import moving_mean, sliding
+from peakfinder.analysis.speakers.diarization.voices import SURE_CHANCE, Voices, smoothed
 
-# Chosen on the tuning talks (recipes/speakers/talks.py). A step is speech if its smoothed chance
-# is above LEAST_CHANCE, and that of a step nearby is above SURE_CHANCE.
-SMOOTHING_STEPS, NEARBY_STEPS = 1, 20  # on each side
-LEAST_CHANCE, SURE_CHANCE = 0.3, 0.85
+# Chosen on the tuning talks (recipes/speakers/talks.py).
+LEAST_CHANCE = 0.3  # of speech
 PAUSE_STEPS = 1  # a gap this long is a pause
 DOUBTFUL_WEIGHT = 0.1  # of a step that is not surely speech, as evidence of a speaker
 _BATCH_STEPS = 2**13  # widened to float32 at a time
@@ -28,11 +25,9 @@ class Speech:
 
     @classmethod
     def of(cls, voices: Voices) -> Self:
-        chance = moving_mean(voices.speech, SMOOTHING_STEPS)
-        sure = chance > SURE_CHANCE
-        near_sure = sliding(np.maximum, sure, NEARBY_STEPS) if len(sure) else sure
-        steps = np.flatnonzero((chance > LEAST_CHANCE) & near_sure)
-        return cls(steps, np.where(sure[steps], 1, DOUBTFUL_WEIGHT), voices)
+        chance = smoothed(voices.speech)
+        steps = np.flatnonzero(chance > LEAST_CHANCE)
+        return cls(steps, np.where(chance[steps] > SURE_CHANCE, 1, DOUBTFUL_WEIGHT), voices)
 
     def __len__(self) -> int:
         return len(self.steps)
