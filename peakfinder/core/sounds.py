@@ -18,10 +18,10 @@ class Sound(NamedTuple):
 
 
 def merged_sounds(sounds: Iterable[Sound]) -> list[Sound]:
-    """In order of their start, with the overlapping sounds of each kind joined."""
+    """In order of their start, with the sounds of one kind that touch or overlap joined."""
     joined: list[Sound] = []
     for each in sorted(sounds, key=lambda sound: (sound.kind, sound.start)):
-        if joined and joined[-1].kind == each.kind and each.start < joined[-1].end:
+        if joined and joined[-1].kind == each.kind and each.start <= joined[-1].end:
             last = joined.pop()
             confidence = max(last.confidence, each.confidence)
             each = Sound(last.start, max(last.end, each.end), each.kind, confidence)

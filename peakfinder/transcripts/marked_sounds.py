@@ -1,7 +1,5 @@
 """Times for the sounds that a transcript marks. A mark among words has a place, but no length."""
 
-from collections.abc import Iterable
-
 from peakfinder.core import Seconds, Sound
 
 # Both are set by hand.
@@ -18,14 +16,3 @@ def sound_at(kind: str, start: Seconds, end: Seconds, *, within: tuple[Seconds, 
         start = max(min((start + end - _MARK_LENGTH) / 2, high - _MARK_LENGTH), low)
         end = min(start + _MARK_LENGTH, high)
     return Sound(round(float(start), 3), round(float(end), 3), kind)
-
-
-def merged(sounds: Iterable[Sound]) -> tuple[Sound, ...]:
-    """The sounds in order of their start. Those of one kind that touch or overlap become one."""
-    events: list[Sound] = []
-    for sound in sorted(sounds, key=lambda each: (each.kind, each.start)):
-        if events and events[-1].kind == sound.kind and sound.start <= events[-1].end:
-            events[-1] = events[-1]._replace(end=max(events[-1].end, sound.end))
-        else:
-            events.append(sound)
-    return tuple(sorted(events))

@@ -13,6 +13,7 @@ import numpy as np
 
 from peakfinder.core import Seconds
 from peakfinder.core.sentences import ends_sentence
+from peakfinder.core.series import runs
 from peakfinder.errors import mistake, quoted
 from peakfinder.io.files import PathLike
 from peakfinder.io.notes import Notes
@@ -134,8 +135,7 @@ def _join_shared_times(times: CueTimes) -> None:
     start, end = times.start, times.end
     same_end = (end[1:] == end[:-1]) | (np.isnan(end[1:]) & np.isnan(end[:-1]))
     shared = (start[1:] == start[:-1]) & same_end
-    edges = np.flatnonzero(np.diff(shared, prepend=False, append=False))
-    for first, last in zip(edges[::2].tolist(), edges[1::2].tolist(), strict=True):
+    for first, last in np.column_stack(runs(shared)).tolist():
         size = times.size[first : last + 1]
         speakers = times.speaker[first : last + 1][size > 0].tolist()
         long_turns = isnan(end[first]) and (size >= LONG_TURN).sum() > 1

@@ -12,6 +12,7 @@ import numpy as np
 from peakfinder.core import Seconds, Sound, Words
 from peakfinder.core.limits import MAX_SECONDS
 from peakfinder.core.sentences import renumbered, sentence_numbers
+from peakfinder.core.sounds import merged_sounds
 from peakfinder.errors import mistake, quoted
 from peakfinder.io.files import PathLike
 from peakfinder.io.notes import Notes
@@ -25,7 +26,7 @@ from peakfinder.transcripts.cues import (
     cue_table,
 )
 from peakfinder.transcripts.descriptions import sound_kinds
-from peakfinder.transcripts.marked_sounds import LONGEST_OPEN_SOUND, merged, sound_at
+from peakfinder.transcripts.marked_sounds import LONGEST_OPEN_SOUND, sound_at
 from peakfinder.transcripts.origin import move_to_recording
 from peakfinder.transcripts.pace import CueTimes, runs_of
 from peakfinder.transcripts.tokens import Tokens, tokenize, visible
@@ -280,4 +281,4 @@ def _timed_sounds(marks: list[tuple[int, SoundMark]], runs: _Runs) -> tuple[Soun
         if count:
             start, end = low + (np.array(mark[1:]) - first_word[run]) * (high - low) / count
         sounds.append(sound_at(mark.kind, start, end, within=(low, high)))
-    return merged(sounds)
+    return tuple(merged_sounds(sounds))

@@ -224,3 +224,8 @@ def test_a_mistyped_stamp_is_timed_by_its_neighbours(mistyped, caplog):
     words = place((600, nan, "a"), (605, nan, "b"), (mistyped, nan, "c"), (606, nan, "d"))
     assert words.start.tolist() == [600, 605, 605.5, 606]
     assert "out of order" in caplog.text
+
+
+def test_a_sound_that_goes_on_in_the_next_cue_is_one_sound(read):
+    sounds = read("0 2 [Music]\n2 5 [Music]\n5 6 Hello.").sounds
+    assert [sound[:3] for sound in sounds] == [(0, 5, "music")]

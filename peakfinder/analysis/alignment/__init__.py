@@ -16,13 +16,14 @@ from peakfinder.audio import Recording
 from peakfinder.core import Contours, Seconds, Sound, Words
 from peakfinder.core.sentences import ends_sentence, sentence_numbers
 from peakfinder.core.series import runs
+from peakfinder.core.sounds import merged_sounds
 from peakfinder.core.words import joined
 from peakfinder.errors import InputError
 from peakfinder.io.files import PathLike
 from peakfinder.io.notes import Notes
 from peakfinder.io.times import clock
 from peakfinder.transcripts.cues import SoundMark, Untimed
-from peakfinder.transcripts.marked_sounds import LONGEST_OPEN_SOUND, merged, sound_at
+from peakfinder.transcripts.marked_sounds import LONGEST_OPEN_SOUND, sound_at
 
 # All are set by hand.
 _MIN_MATCHED_SHARE = 0.35  # of the shorter side's letters; an unrelated text reaches about 0.05
@@ -171,7 +172,7 @@ def _placed_sounds(
         else:
             low, high = max(start[0] - LONGEST_OPEN_SOUND, 0), start[0]
         sounds.append(sound_at(mark.kind, low, high, within=(0, np.inf)))
-    return merged(sounds)
+    return tuple(merged_sounds(sounds))
 
 
 def _word_speakers(
