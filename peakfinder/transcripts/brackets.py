@@ -8,7 +8,13 @@ import re
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
-from peakfinder.transcripts.descriptions import is_remark, is_sound, reads_as_speech, sound_kinds
+from peakfinder.transcripts.descriptions import (
+    is_noise,
+    is_remark,
+    is_sound,
+    reads_as_speech,
+    sound_kinds,
+)
 
 CUE_START = "\0"
 NEW_UTTERANCE = "\v"  # follows CUE_START where the cue opens an utterance; else a space does
@@ -22,6 +28,8 @@ _WIDE = r"[（【［]([^（）【】［］]{1,12}+)[）】］]"
 _SQUARE = r"\[([^][]{0,400}+)\]"
 _ASIDE = r"\([^()]{1,150}+\)|<[^\s\d<>][^<>]{1,80}+>|\*[^\s*][^*]{1,40}+\*"
 _ACTION = r"(?:[^\W\d]+ ){0,3}[^\W\d]+(?:[^s\W]s|ing|ly)"  # "door slams", "dog barking loudly"
+# Speech cannot break off at these words, so the bracket after one goes on with it.
+_LEADS_ON = r"(?i)\b(?:an?|the|my|your|his|our|their|its|whose|was|were|keeps?|kept)$"
 _OVERLAP_SHARE = 1 / 3  # of a file's square brackets; set by hand
 
 
@@ -119,18 +127,40 @@ def _square_brackets(text: str, speakers: Sequence[str]) -> tuple[str, list[str]
         for speech, inside in zip(spoken, insides, strict=True)
     ]
     candidates = [i for i in range(len(matches)) if not known[i]]
-    # Overlap is bracketed twice: in one speaker's cue and, a cue or two later, in another's.
-    paired = set()
-    for i, j in pairwise(candidates):
-        if rows[j] - rows[i] <= 2 and speakers[rows[i] - 1] != speakers[rows[j] - 1]:
-            actions = all(re.fullmatch(_ACTION, insides[each]) for each in (i, j))
-            paired |= set() if actions else {i, j}
+    noises = {i for i, inside in enumerate(insides) if not spoken[i] and is_noise(inside)}
+
+    def pairs(brackets: list[int]) -> list[tuple[int, int]]:
+        """Overlap is bracketed twice: in one speaker's cue and, a cue or two on, in another's."""
+        return [
+            (i, j)
+            for i, j in pairwise(brackets)
+            if rows[j] - rows[i] <= 2 and speakers[rows[i] - 1] != speakers[rows[j] - 1]
+        ]
+
+    others = [i for i in candidates if i not in noises]
+    paired = {
+        i
+        for pair in pairs(candidates) + pairs(others)
+        if not all(re.fullmatch(_ACTION, insides[each]) for each in pair)
+        for i in pair
+    }
+    # What reads as a noise may be the speech that a bracket without a partner overlaps.
+    single = set(others).difference(*pairs(others))
+    beside_single = {
+        i for pair in pairs(sorted({*others, *noises})) if single.intersection(pair) for i in pair
+    }
     evidence = sum(spoken[i] or i in paired for i in candidates)
     marks_overlap = evidence > 1 and evidence >= _OVERLAP_SHARE * len(candidates)
 
     pieces, doubtful, done = [], [], 0
     for i, (match, inside) in enumerate(zip(matches, insides, strict=True)):
-        if known[i]:
+        if i in noises and marks_overlap:
+            before = _context(match)[0]
+            speech = bool(re.search(_LEADS_ON, before)) or _is_phrase(" ".join(inside.split()[:2]))
+            if not speech and _inside_sentence(before):
+                speech = i in beside_single
+                doubtful += [] if speech or known[i] else [inside]
+        elif known[i]:
             # Where brackets mark overlap, "[the music was loud]" is speech too.
             speech = marks_overlap and _is_phrase(inside)
         elif not (speech := spoken[i] or marks_overlap) and not re.fullmatch(_ACTION, inside):

@@ -36,6 +36,29 @@ _REMARKS = (
     r"|redacted|anonymi|omitted|censored|expletive|bleep|names?\b|note\b|translat|recording|tape\b"
     r"|interrupt|intro\b|outro\b|transcri|vocali[sz]|sing(?:s|ing)\b|smack|footsteps|chatter)"
 )
+# A noise in the telegram style of descriptions: "door slams", "dog barking loudly". The lists are
+# closed, since "nobody knows" and "stop barking" have the same form and are speech.
+_NOISE_VERBS = (
+    r"(?:slam|bang|bark|buzz|creak|squeak|chim|honk|knock|rustl|rumbl|chirp|meow|clatter|clink"
+    r"|clank|thud|rattl|whirr|vibrat|shatter|screech|blar|wail|growl|howl|crackl|splash|sizzl"
+    r"|sputter|shuffl|scrap|ding|beep|hiss|rev)[mdv]?(?:e?s|ing)"
+)
+_NOISE_SOURCES = (
+    r"(?:door|doorbell|bell|gate|window|\w*phone|mic|alarm|siren|horn|clock|engine|car|train|truck"
+    r"|bus|plane|traffic|dog|cat|bird|baby|glass|chair|paper|key|keyboard|kettle|water|rain|wind"
+    r"|thunder|tire|tyre|gun|crowd|camera|computer|floor|cup|dish"
+    r"|radio|tv|machine|microwave|radiator|plate|drawer|table|brake)(?:e?s)?"
+)
+_SOURCE_VERBS = (
+    r"(?:open|clos|shut|lock|unlock|ring|start|stop|pass|break|click|tick|tap|drop|fall|blow|run"
+    r"|go|crash|roar|hum|whistl|drip|ping|fir|approach|toll)[tnpm]?(?:e?s|ing)"
+)
+_NOISE = (
+    rf"(?i)(?:(?:loud |distant |faint |someone )?{_NOISE_VERBS}"
+    rf"|(?:\w+ )?{_NOISE_SOURCES} (?:{_NOISE_VERBS}|{_SOURCE_VERBS}|slam|bang|knock))"
+    r"(?: (?:\w+ly|shut|open|off|by|outside|nearby|again|(?:on|at|in) (?:the )?"
+    r"(?:door|table|distance|background)))?\.?"
+)
 _PERSONAL = r"(?i)\b(?:i|you|we|my)\b(?! (?:both |all )?laugh\b)"
 _RESPONSE = (
     r"(?i)\W*(?:yeah?|yes|yep|no|nope|ok(?:ay)?|right|sure|really|exactly|wow|well|oh|ah|u[hm]+"
@@ -58,6 +81,11 @@ def is_sound(description: str) -> bool:
     """Whether text in brackets names any sound, a pause, or speech that could not be made out."""
     stems = "|".join([*_KINDS.values(), _OTHER_SOUNDS])
     return re.search(rf"(?i)\b(?:{stems})", description.replace("_", " ")) is not None
+
+
+def is_noise(description: str) -> bool:
+    """Whether text in square brackets is no more than a noise and its source: "door slams"."""
+    return re.fullmatch(_NOISE, description) is not None
 
 
 def is_remark(description: str) -> bool:

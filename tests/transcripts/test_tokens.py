@@ -111,3 +111,35 @@ def test_text_that_is_written_word_by_word_keeps_its_words():
 def test_a_space_between_phrases_is_quoted_and_a_line_break_is_not():
     text = "我们那年冬天 失去了房子 对\n然后搬到北方"
     assert joined(tokens(text).text) == text.replace("\n", "")
+
+
+def beside_overlap(first, second):
+    texts = ["Where were you that [night?]", "[I was] out.", "So.", "Go.", first, second]
+    return " ".join(tokens(*texts, speakers=["A", "B"] * 3).text[10:])
+
+
+@pytest.mark.parametrize(
+    "noise",
+    [
+        *("door slams", "phone rings", "Dog barking loudly", "car door closes", "PHONE BUZZES"),
+        *("door slams shut", "knocking on the door", "papers rustling", "alarm goes off"),
+    ],
+)
+def test_a_noise_is_no_speech_where_brackets_mark_overlap(noise):
+    assert beside_overlap(f"We [{noise}] ran.", f"[{noise}] Why?") == "We ran. Why?"
+    assert beside_overlap(f"We [ran] [{noise}]", "[far] off") == "We ran far off"
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("and then the [door slams]", "Oh."),
+        ("every night [dogs barking]", "[yeah]"),
+        ("and [it rattles]", "Oh."),
+        ("[stop barking]", "Oh."),
+        ("I lost [car keys]", "[three times]"),
+        ("[nobody knows]", "[shop closes] at six"),
+    ],
+)
+def test_overlapping_speech_that_resembles_a_noise_is_kept(first, second):
+    assert beside_overlap(first, second) == f"{first} {second}".replace("[", "").replace("]", "")

@@ -11,6 +11,7 @@ from peakfinder.core.sentences import ends_sentence
 from peakfinder.errors import quoted
 from peakfinder.io.times import frames_as_fractions, parse_time, parse_times
 from peakfinder.transcripts.cues import SIGN_OFF, Cue, ParsedTranscript, TranscriptFile, cues_of
+from peakfinder.transcripts.formats.markdown import without_headings
 from peakfinder.transcripts.formats.misplaced_stamps import (
     CHAPTER_PACE,
     Paragraph,
@@ -18,7 +19,11 @@ from peakfinder.transcripts.formats.misplaced_stamps import (
     stamped_paragraphs,
     stamps_are_starts,
 )
-from peakfinder.transcripts.formats.speaker_labels import is_name, name_speakers
+from peakfinder.transcripts.formats.speaker_labels import (
+    interjection_rewriter,
+    is_name,
+    name_speakers,
+)
 from peakfinder.transcripts.formats.timed_lines import (
     CLOCK,
     NUMBER,
@@ -75,7 +80,7 @@ def read(source: TranscriptFile) -> ParsedTranscript:
         if not boilerplate(text)
         for turn in _turns_on_line(text)
     ]
-    cues = _cues(_without_chapters(lines, source), source)
+    cues = _cues(without_headings(_without_chapters(lines, source), source), source)
     if _too_few_times(cues, source):
         cues = [cue._replace(start=nan, end=nan) for cue in cues]
     elif cues and isnan(cues[0].start):
@@ -273,6 +278,9 @@ def _turns(lines: list[Line], style: str, source: TranscriptFile) -> list[Cue]:
     names = [lines[head].name for head in heads]
     if not any(names):
         names = _names_beside(bodies, before)
+    # A turn is split at the names in it, which would leave its rest to whoever interjects.
+    if any(names) and (rewrite := interjection_rewriter(list(map("\n".join, bodies)), names)):
+        bodies = [list(map(rewrite, body)) for body in bodies]
     cues, speaker = [], ""
     known = _names_in_turns(bodies) | set(names) - {""} if any(names) else set()
     for head, name, body in zip(heads, names, bodies, strict=True):

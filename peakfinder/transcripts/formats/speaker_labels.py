@@ -2,15 +2,17 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from itertools import groupby
 from math import isnan, nan
 from operator import itemgetter
 
+from peakfinder.core.words import UNSPACED
 from peakfinder.transcripts.cues import Cue, cue_table
 from peakfinder.transcripts.descriptions import is_remark, is_sound, reads_as_speech
 
+_EAST_ASIAN = UNSPACED + "가-힣"  # with Korean
 _LABEL = re.compile(
     r"[ \t]*+(?P<change>>>++|[-–—](?![-\d]))?[ \t]*+(?:"
     r"\[\[(?P<double>[^][]{1,60}+)\]\]:?|\[(?P<square>[^][]{1,60}+)\] ?:"
@@ -23,11 +25,23 @@ _MAY_HAVE_LABEL = re.compile(r":(?!\d)|[：\t\[(>]|(?<![^\n]) ?[-–—]")
 _LOOSE_LABEL = (
     r"(?:>>|- )? ?(?:\d{1,5}\.?\s++([^:\t\n]{1,40}+)[:\t]\s*+|(?![^:\n]{0,50}+:\s)(?:"
     r"[\[(]([^][()]{1,40}+)[\])]\s++|[（【]([^（）【】]{1,12}+)[）】]\s*+|([QA])\.\s++"
-    r"|([^\W\d][^:\n]{0,40}?)(?: [-–—] |:(?![\s\d/]))"
+    rf"|([^\W\d][^:\n]{{0,40}}?)(?: [-–—] |:(?![\s\d/])|(?<=[{_EAST_ASIAN}]):(?=\d))"
     r"))(?=\S)"
 )
 _INTERJECTION = re.compile(r"(?<![:/])//(?!/)(?: ?([^\s:/][^:/\n]{0,39}+):(?!/))?")
-_BRACKETED = re.compile(r"[(\[]([^\W\d][^][():\n]{0,39}+): ([^][()]{1,200}+)[)\]]")
+_DASH = r"(?:[–—]{1,2}+|-{2,3}+|(?<= )-(?= ))"
+_INNER_LABEL = r"(?P<name>[^\W\d][^][(){}:：/–—\n]{0,39}+)(?:: |：)"
+# (Ben: mhm)    [Ben: mhm]    {Ben: mhm}    /Ben: mhm/    — Ben: mhm —
+_ENCLOSED = (
+    re.compile(rf"[(\[]{_INNER_LABEL}(?P<said>[^][()]{{1,200}}+)[)\]]"),
+    re.compile(rf"\{{ ?{_INNER_LABEL}(?P<said>[^{{}}]{{1,200}}+)\}}"),
+    re.compile(rf"/(?<![\w/:]/) ?{_INNER_LABEL}(?P<said>[^/]{{1,200}}+)/(?![\w/])"),
+    # A dash before the next label is left to open that one.
+    re.compile(
+        rf"(?=[-–—])(?P<dash>{_DASH}) ?{_INNER_LABEL}(?P<said>[^\n]{{1,200}}?)"
+        rf"(?:(?={_DASH} ?(?:[^\W\d][\w.]*+ ?){{1,3}}(?:: |：))|{_DASH})"
+    ),
+)
 # "- [Ana] Hi" and its further lines, up to one that opens with a dash or a bracket.
 _OCCASIONAL_NAME = re.compile(
     r"(?m)^ *+([-–—] ?)?\[([^][\n]{1,40}+)\]\s([^][\n]++(?:\n(?! *[-–—])[^][\n]++)*+)$"
@@ -43,6 +57,11 @@ _NOT_NAMES = (
     r"|date|duration|file|length|location|subject|time|title|topic|agenda|summary|attendees|participants"
 )
 _OPENERS = r"an?|the|my|our|your|his|her|their|in|of|for|from|to|i|you|he|she|they"
+# Chinese that leads up to a colon: a pronoun, a verb such as "says" or "is", or a heading.
+_NOT_CHINESE_NAMES = (
+    r"[我你您他她它这這那第].*|.*(?:[说說是问問答]|如下|[问問][题題])"
+    r"|注意|[比例]如|首先|其次|最[后後]|原因|[结結][果论論]|[时時][间間]|日期|地[点點]|[主标標][题題]"
+)
 _LABELLED_SHARE = (
     0.6  # with a label on this share of its cues, a file names every speaker; set by hand
 )
@@ -74,7 +93,9 @@ def name_speakers(cues: Sequence[Cue]) -> Sequence[Cue]:
 
     A cue that has several speakers is split, and its parts share its time.
     """
-    cues = _with_slashes(cues)
+    table = cue_table(cues)
+    if rewrite := interjection_rewriter(table.text, table.speaker):
+        cues = [cue._replace(text=rewrite(cue.text)) for cue in cues]
     speakers = cue_table(cues).speaker
     if any(speakers):
         cues = _without_repeated_labels(cues)
@@ -144,22 +165,49 @@ def _merge_lines(lines: list[tuple[str, str]]) -> list[tuple[str, str]]:
     return [(speaker, "\n".join(text for _, text in run)) for speaker, run in runs]
 
 
-def _with_slashes(cues: Sequence[Cue]) -> Sequence[Cue]:
-    """Rewrite the interjections "(Ben: mhm)" and "[Ben: mhm]" as "//Ben: mhm//"."""
-    text = "\n".join(cue_table(cues).text)
-    if not (found := _BRACKETED.findall(text)):
-        return cues
-    speakers = {cue.speaker for cue in cues} | set(map(_label_of, _labels(text)))
+def interjection_rewriter(
+    texts: Sequence[str], speakers: Sequence[str]
+) -> Callable[[str], str] | None:
+    """A function that writes the texts' interjections as "//Ben: mhm//"; None if there are none."""
+    text = "\n".join(texts)
+    if not (found := [match for pattern in _ENCLOSED for match in pattern.finditer(text)]):
+        return None
+    known = {*speakers, *map(_label_of, _labels(text))}
     names = {
         label
-        for label, said in found
-        if is_name(label) and not is_sound(label) and (label in speakers or reads_as_speech(said))
+        for match in found
+        if is_name(label := match["name"]) and not is_sound(label)
+        if not _dash_opens_label(match, known) and (label in known or _is_reply(match))
     }
 
     def rewritten(match: re.Match[str]) -> str:
-        return f" //{match[1]}: {match[2]}// " if match[1] in names else match[0]
+        interjects = match["name"] in names and not _dash_opens_label(match, known)
+        return f" //{match['name']}: {match['said']}// " if interjects else match[0]
 
-    return [cue._replace(text=_BRACKETED.sub(rewritten, cue.text)) for cue in cues]
+    def rewrite(text: str) -> str:
+        for pattern in _ENCLOSED:
+            text = pattern.sub(rewritten, text)
+        return text
+
+    return rewrite if names else None
+
+
+def _dash_opens_label(match: re.Match[str], speakers: set[str]) -> bool:
+    """Whether a match starts at a dialogue dash, or inside a label such as "Ana - Acme:"."""
+    if not (dash := match.groupdict().get("dash")):
+        return False
+    before = match.string[max(match.start() - 100, 0) : match.start()].split("\n")[-1].strip()
+    if not before:  # "--Ben: mhm--" may have a line of its own
+        return not (dash == "--" and match.string[match.end() : match.end() + 1] in ("", "\n"))
+    in_label = ":" not in before and is_name(before) and match["name"] not in speakers
+    return in_label or before.startswith(dash)
+
+
+def _is_reply(match: re.Match[str]) -> bool:
+    """Whether enclosed text is speech. Dashes also set off asides: "— Paris: my home —"."""
+    said = match["said"].strip()
+    aside = "dash" in match.groupdict() and said[:1].islower() and " " in said
+    return reads_as_speech(said) and (not aside or said.endswith(("?", "!")))
 
 
 def _with_occasional_names(cues: Sequence[Cue]) -> Sequence[Cue]:
@@ -239,7 +287,7 @@ def _with_label_speakers(cues: Sequence[Cue]) -> Sequence[Cue]:
             # A dash may also open a line of one speaker, who then is the only one named.
             changes = match["change"] and (match["change"][0] == ">" or len(matches) > 1)
             if label or changes:
-                speaker = label
+                speaker = label.removeprefix("From ").lstrip()  # as in a line of Zoom's chat
             parts.append((speaker, rest))
         named += split_cue(cue, _merge_lines(parts), named[-1].speaker if named else "")
     return named
@@ -271,13 +319,21 @@ def _with_colons(cues: Sequence[Cue]) -> Sequence[Cue]:
         name and cue.text[0] in "[（【" and not (rest[0].islower() or reads_as_speech(name))
         for cue, (name, rest) in zip(sample, map(label, sample), strict=True)
     )
-    recur = len(names) < 0.7 * names.total() or all_bracketed
-    if names.total() < _LABELLED_SHARE * len(sample) or len(names) < 2 or not recur:
+    recur = len(names) > 1 and (len(names) < 0.7 * names.total() or all_bracketed)
+    if names.total() < _LABELLED_SHARE * len(sample) or not (
+        recur or all(_is_east_asian_label(cue.text) for cue in sample if label(cue)[0])
+    ):
         return cues
     return [
         cue._replace(text=f"{name}: {rest}") if name else cue
         for cue, (name, rest) in zip(cues, map(label, cues), strict=True)
     ]
+
+
+def _is_east_asian_label(text: str) -> bool:
+    """Whether text opens like "张三:你好". In such scripts no space need follow a label's colon."""
+    match = re.match(rf"([{_EAST_ASIAN}]{{1,5}}[A-Z\d]?):", text)
+    return match is not None and not re.fullmatch(_NOT_CHINESE_NAMES, match[1])
 
 
 def _speaker_labels(lines: dict[int, list[re.Match[str]]], cues: Sequence[Cue]) -> set[str]:

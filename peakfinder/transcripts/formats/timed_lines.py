@@ -47,6 +47,10 @@ _ZOOM_CHAT = (
     rf"{_ZOOM_STAMP}\s++(?:From|Von|Van|De|Da) ++(?P<name>[^:\n]{{1,80}}?)"
     r"(?: ++(?:[Tt]o|an|aan|naar|para|[aà]) ++(?P<recipient>[^:\n]{1,100}+))? *+:"
 )
+# A recipient that speech, as in "From Paris to Rome:", does not have.
+_ZOOM_RECIPIENT = (
+    r"(?i)everyone|all|alle|iedereen|todos|tutti|tout le monde|.*\((?:dire[ck]t|priv).*\)"
+)
 _ZOOM_CHAT_SHARE = 0.8  # of the stamped lines. Set by hand.
 # A time with a date or with AM or PM, where a stamp stands: first on its line, or after a name.
 _WALL_CLOCK = (
@@ -98,8 +102,16 @@ def is_zoom_chat(text: str) -> bool:
 
 
 def without_chat_wording(text: str) -> str:
-    """Zoom's saved chat in the style of its captions, "[Ana] 13:32:05"; any other text as it is."""
-    return re.sub(_ZOOM_CHAT, r"[\g<name>] \g<time>", text) if is_zoom_chat(text) else text
+    """Zoom's saved chat in the style of its captions, "[Ana] 13:32:05".
+
+    In any other text, a stray message to a recipient becomes "13:32:05 Ana:".
+    """
+
+    def stray(match: re.Match[str]) -> str:
+        is_message = re.fullmatch(_ZOOM_RECIPIENT, (match["recipient"] or "").strip())
+        return f"{match['time']} {match['name']}:" if is_message else match[0]
+
+    return re.sub(_ZOOM_CHAT, r"[\g<name>] \g<time>" if is_zoom_chat(text) else stray, text)
 
 
 def parse_line(number: int, text: str) -> Line:

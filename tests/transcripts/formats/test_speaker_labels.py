@@ -121,3 +121,54 @@ def test_an_occasional_name_in_brackets_holds_for_its_own_text():
     assert said[:4] == [("Ana", "Hi\nthere."), ("", "Hello."), ("Ben", "One."), ("", talk[0])]
     others = ["- [Laughs] No.", "- [DOOR SLAMS] Who?", "- [Yeah] I know.", "[Paris] It was late."]
     assert {name for name, _ in named(*others, *talk)} == {""}
+
+
+def spoken_by(words):
+    return [(name, " ".join(words.text[words.speaker == name])) for name in ("Ana", "Ben")]
+
+
+@pytest.mark.parametrize(
+    "marks", ["— {} —", "—{}—", "– {} –", "- {} -", "--{}--", "-- {} --", "/{}/", "{{{}}}"]
+)
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "Ana: {}\nBen: Good.",
+        "[00:01] Ana: {}\n[00:09] Ben: Good.",
+        "Ana  0:01\n{}\n\nBen  0:09\nGood.",
+        "WEBVTT\n\n00:01.000 --> 00:05.000\n<v Ana>{}\n\n00:09.000 --> 00:10.000\n<v Ben>Good.",
+    ],
+)
+def test_a_turn_goes_back_to_its_speaker_after_an_interjection(read, marks, layout):
+    words = read(layout.format(f"I went home {marks.format('Ben: Really?')} and slept."))
+    assert spoken_by(words) == [("Ana", "I went home and slept."), ("Ben", "Really? Good.")]
+
+
+def test_interjections_in_a_row_by_people_without_a_turn():
+    said = named("Ana: I left — Ben: Really? — Cy: Wow — and slept.")
+    assert said == [("Ana", "I left"), ("Ben", "Really?"), ("Cy", "Wow"), ("Ana", "and slept.")]
+
+
+def test_dashes_that_enclose_no_interjection():
+    aside = "Two cities — Paris: my home — and Rome."
+    assert named(f"Ana: {aside}", "Ben: Yes.")[0] == ("Ana", aside)
+    assert named("- Ana: Hi.", "- Ben: I left - at last.")[1] == ("Ben", "I left - at last.")
+    assert named(*["Ana - Acme: I left - at last."] * 2)[0] == ("Ana - Acme", "I left - at last.")
+    assert named("Ben: Hi.", "Ana: I was — Ben: Stop it.")[-1] == ("Ben", "Stop it.")
+
+
+@pytest.mark.parametrize("names", [["张三", "李四"], ["김철수", "이영희"], ["田中"]])
+@pytest.mark.parametrize("said", ["你好", "3点见"])
+def test_east_asian_names_before_an_ascii_colon_need_not_recur(names, said):
+    assert named(*(f"{name}:{said}" for name in names)) == [(name, said) for name in names]
+
+
+def test_chinese_speech_before_an_ascii_colon_is_no_name():
+    texts = ["他说:不行", "问题是:没有钱"]
+    assert named(*texts) == [("", text) for text in texts]
+
+
+@pytest.mark.parametrize("label", ["From Ana:", "From  Ana :", "From Ana to Everyone:"])
+def test_a_lone_line_of_zooms_chat_names_its_sender(turns, label):
+    text = f"00:00:01 Ben: Hi.\n00:00:04 {label} Hello.\n00:00:08 De Vries: Yes."
+    assert turns(text) == [(1, "Ben", "Hi."), (4, "Ana", "Hello."), (8, "De Vries", "Yes.")]
