@@ -3,7 +3,7 @@
     python -m benchmarks.arousal DATA [choose|report]
 
 DATA is the folder of recipes/sounds/README.md. The AUC pools all speakers of a corpus, and no
-corpus or language here took part in training.
+corpus here took part in training.
 """
 
 import sys
