@@ -110,7 +110,11 @@ def test_terrible_words_said_calmly_are_a_peak_and_the_reason():
     assert 65 <= peak.start <= 70
     quoted = set(re.findall(r'"(\w+)"', peak.reasons[0]))
     assert peak.reasons[0].startswith("speaks of something painful")
-    assert {"killed"} <= quoted <= set(GRIEF.split()) - {"the", "my", "sister", "and", "I", "was"}
+    assert (
+        {"despair", "wept"}
+        <= quoted
+        <= set(GRIEF.split()) - {"the", "my", "sister", "and", "I", "was"}
+    )
     assert not any("pitch" in reason or "dB" in reason for reason in peak.reasons)
 
 
