@@ -79,7 +79,9 @@ def acted(data: Path, condition: str, peaks: int) -> Iterator[Episode]:
     actors = sorted(set.intersection(*({c.speaker for c in clips if c.emotion == e} for e in "NW")))
     for number in range(_EPISODES):
         rng = np.random.default_rng([CONDITIONS.index(condition), number])
-        yield acted_episode(clips, rng.choice(actors, 2, replace=False), condition, rng, peaks)
+        yield acted_episode(
+            clips, tuple(rng.choice(actors, 2, replace=False)), condition, rng, peaks
+        )
 
 
 def share_found(episode: Episode) -> float:
