@@ -1,6 +1,7 @@
 """Agglomerative clustering of stretches of speech."""
 
 from collections.abc import Callable
+from dataclasses import dataclass, replace
 from math import ceil
 from typing import NamedTuple
 
@@ -11,6 +12,9 @@ BLOCK_ROWS = 256  # set by hand: merging takes time by the cube of this
 USUAL_EFFORT_GAP = 0.15  # between two calm voices
 STRAY_STEPS = 10  # so much may be one odd word, and is no evidence
 ENOUGH_STEPS = 600  # more speech is no more evidence, since a person's manner drifts
+# A margin is stated for this much speech. More speech has more odd stretches, so it grows as a
+# power of the length, up to a limit at which a short guest is still found.
+MARGIN_STEPS, MARGIN_POWER, MOST_MARGIN_GROWTH = 1500, 0.25, 1.5
 
 
 class Clusters(NamedTuple):
@@ -44,7 +48,8 @@ def ward(cosines: np.ndarray, some: Clusters, others: Clusters) -> np.ndarray:
     return (cosines - 1) / np.add.outer(1 / some.sizes, 1 / others.sizes)
 
 
-class SameSpeaker(NamedTuple):
+@dataclass(frozen=True)
+class SameSpeaker:
     """A likeness that is above zero where two clusters seem to be one person.
 
     It starts halfway between the cosine of their centres, which rises as a cluster takes in
@@ -54,6 +59,11 @@ class SameSpeaker(NamedTuple):
     least_cosine: float  # between long stretches at the same effort
     margin: float  # in standard errors, since little speech is weak evidence of a difference
     effort_allowance: float  # by how much shouting lowers the cosine to one's own calm voice
+
+    def in_speech_of(self, steps: int) -> "SameSpeaker":
+        """The likeness for a recording with so many steps of speech."""
+        growth = min((steps / MARGIN_STEPS) ** MARGIN_POWER, MOST_MARGIN_GROWTH)
+        return replace(self, margin=self.margin * growth)
 
     def __call__(self, cosines: np.ndarray, some: Clusters, others: Clusters) -> np.ndarray:
         of_members = cosines * np.outer(some.coherence(), others.coherence())

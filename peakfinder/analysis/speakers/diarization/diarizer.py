@@ -30,9 +30,6 @@ PIECE_STEPS = 15
 CLUSTERS_PER_PIECE = 0.2
 LEAST_CLUSTERS = 8
 SAME_SPEAKER = SameSpeaker(least_cosine=0.83, margin=2.5, effort_allowance=0.5)
-# That margin holds for this much speech. More speech has more odd stretches, so it grows as a
-# power of the length, up to a limit at which a short guest is still found.
-MARGIN_STEPS, MARGIN_POWER, MOST_MARGIN_GROWTH = 1500, 0.25, 1.5
 TURN_PAUSE_STEPS = 15  # the longest pause inside a turn
 
 
@@ -78,8 +75,7 @@ def _speakers(
 ) -> np.ndarray:
     """A speaker for each row of `speech`."""
     fixed = known.max() + 1
-    growth = min((len(speech) / MARGIN_STEPS) ** MARGIN_POWER, MOST_MARGIN_GROWTH)
-    likeness = SAME_SPEAKER._replace(margin=SAME_SPEAKER.margin * growth)
+    likeness = SAME_SPEAKER.in_speech_of(len(speech))
 
     def merged(labels: np.ndarray, count: int | None) -> np.ndarray:
         return agglomerate(speech.clusters(labels), likeness, count, fixed)[labels]

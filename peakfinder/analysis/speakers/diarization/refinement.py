@@ -24,7 +24,7 @@ MOST_CLUSTERS = 40
 WINDOWS, MOST_WINDOWS_EACH = 120, 4  # in all, and of one cluster
 WINDOW_STEPS = 25
 # Chosen on the tuning talks, with CAM++.
-SAME_TO_EMBEDDER = SameSpeaker(least_cosine=0.75, margin=2.0, effort_allowance=0.3)
+SAME_TO_EMBEDDER = SameSpeaker(least_cosine=0.63, margin=1.2, effort_allowance=0.35)
 
 
 def regroup(
@@ -42,4 +42,5 @@ def regroup(
     # A rectified output makes all voices alike, unless each embedding's own mean is taken off.
     directions = unit(embeddings - embeddings.mean(axis=1, keepdims=True))
     heard = windows.at(chosen)._replace(embeddings=directions * windows.sizes[chosen, None])
-    return agglomerate(heard.merged(labels[first[chosen]]), SAME_TO_EMBEDDER, count, fixed)
+    likeness = SAME_TO_EMBEDDER.in_speech_of(len(speech))
+    return agglomerate(heard.merged(labels[first[chosen]]), likeness, count, fixed)

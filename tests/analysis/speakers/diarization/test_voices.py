@@ -1,27 +1,19 @@
 """The shipped network, on recordings that took no part in its training."""
 
-from math import ceil
-
 import numpy as np
 import pytest
 
 from peakfinder.analysis.network import CHUNK_STEPS
 from peakfinder.analysis.speakers.diarization import diarize, hear_voices
-from peakfinder.analysis.spectrogram import HOP_SAMPLES, RATE_HZ, SpectrogramBuilder
+from peakfinder.analysis.spectrogram import RATE_HZ
 from recipes.network import corpora
 from recipes.speakers import talks
 from recipes.speakers.scoring import right_steps, true_speakers
-
-
-def log_mel(samples):
-    seconds = ceil(len(samples) / RATE_HZ)
-    builder = SpectrogramBuilder(seconds)
-    builder.add(np.float32(samples)[None], 0, RATE_HZ, range(seconds))
-    return builder.finish(len(samples) // HOP_SAMPLES)
+from tests.analysis.spectrograms import spectrogram
 
 
 def speakers(samples):
-    return diarize(hear_voices(log_mel(samples)))
+    return diarize(hear_voices(spectrogram(samples)))
 
 
 def count_and_error(talk):
@@ -80,8 +72,8 @@ def test_the_level_does_not_matter(sample):
 
 
 def test_chunks_get_all_the_context_that_the_network_uses(sample):
-    spectrogram = log_mel(corpora.load(sample[0]))
-    whole, later = hear_voices(spectrogram), hear_voices(spectrogram[5 * 100 :])
+    levels = spectrogram(corpora.load(sample[0]))
+    whole, later = hear_voices(levels), hear_voices(levels[5 * 100 :])
     around = np.arange(CHUNK_STEPS - 30, CHUNK_STEPS + 30)
     np.testing.assert_allclose(whole.speech[around], later.speech[around - 100], atol=2e-3)
     np.testing.assert_allclose(whole.embeddings[around], later.embeddings[around - 100], atol=5e-3)
@@ -112,6 +104,6 @@ NOT_SPEECH = {
 
 @pytest.mark.parametrize("kind", NOT_SPEECH)
 def test_other_sound_has_no_speaker(kind):
-    voices = hear_voices(log_mel(NOT_SPEECH[kind]))
+    voices = hear_voices(spectrogram(NOT_SPEECH[kind]))
     assert not (voices.speech > 0.5).any()
     assert not (diarize(voices) >= 0).any()
