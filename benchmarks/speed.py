@@ -7,6 +7,7 @@ The inputs are the two public recordings, joined and repeated. They are kept in 
 
 import sys
 from concurrent.futures import ProcessPoolExecutor
+from importlib.util import find_spec
 from pathlib import Path
 
 from timing import PEAKFINDER, whole_process
@@ -88,7 +89,7 @@ def main(speech, work):
                 make_transcript, speech, work / f"{name}.txt", INPUTS[f"{name}.wav"][0]
             ).result()
 
-    def ours(words, repeats=5):
+    def ours(words, repeats=3):
         arguments = [
             work / word if Path(word).suffix[1:2].isalpha() else word for word in words.split()
         ]
@@ -111,8 +112,9 @@ def main(speech, work):
         script = [sys.executable, HERE / "praat_baseline.py", work / name, work / "praat.csv"]
         praat[name], megabytes = whole_process(script)
         row(f"Praat script, {name}", praat[name], megabytes)
-    smile = whole_process([sys.executable, "-c", OPENSMILE, work / "hour.wav"], 1)
-    row("openSMILE eGeMAPS, hour.wav", *smile)
+    if find_spec("opensmile"):
+        smile = whole_process([sys.executable, "-c", OPENSMILE, work / "hour.wav"], 1)
+        row("openSMILE eGeMAPS, hour.wav", *smile)
     praat |= {name: praat["hour.wav"] for name in INPUTS if name.startswith("hour")}
     for name in INPUTS:
         floor, _ = whole_process([sys.executable, "-c", DECODE, work / name])
@@ -130,7 +132,7 @@ def main(speech, work):
         "find hour.wav hour.txt -k 300",
         "find 10hours.wav 10hours.txt",
     ):
-        row(f"`{words}`", *ours(words, 3), praat.get(words.split()[1]))
+        row(f"`{words}`", *ours(words), praat.get(words.split()[1]))
 
 
 if __name__ == "__main__":
