@@ -35,7 +35,7 @@ class Feature:
     function: Callable[..., np.ndarray]  # takes the measures of each input, in that order
     unit: str
     reason: Reason
-    scale: float | None = None  # of a cue: the departure, in its unit, that counts as 1
+    scale: float = 1.0  # of a cue: the departure, in its unit, that counts as 1
     zero: float | None = None  # of a cue: the value that counts as 0; None for the median window's
 
 
