@@ -61,7 +61,7 @@ _WORDS_KEY = re.compile(
     r"|\A(?![{\[])(?=[^\n]*start)[^\n]*\b(?:text|word|transcript)\b",
     re.IGNORECASE,
 )
-# Results that `own_format` no longer knows, because someone has added to them.
+# Results that `own_format` does not know, because someone has added to them.
 _EDITED_RESULT = re.compile(
     r"\A(?:file\W+)?rank\W+start\W+end\W+score|\Astart\W[^\n]*\bpitch_mean\b"
     r"|\bPeak \d+, score |\A[^a-z]*Peak \d+(?: \(.*\))?[:\r\n]"
