@@ -31,7 +31,7 @@ def original(paths):
 
 def assert_same_peaks(original, changed, shift=0.0):
     for one, other, moved in ((original, changed, shift), (changed, original, -shift)):
-        starts, peaks = [peak.start for peak in peaks_of(other)], peaks_of(one, k=4)
+        starts, peaks = [peak.start for peak in peaks_of(other, k=4)], peaks_of(one, k=4)
         for peak in peaks[:3]:
             if peak.score > peaks[3].score + NEAR_TIE:
                 assert np.abs(np.subtract(starts, peak.start + moved)).min() <= 2

@@ -149,6 +149,8 @@ def test_markup_in_names_and_words_stays_text(visit, sample, recording, tmp_path
     episode = replace(
         findings.episode, id=name, media=(), words=replace(words, text=filled, speaker=filled)
     )
+    turns = replace(episode.turns, speaker=np.full(len(episode.turns), MARKUP, object))
+    episode = replace(episode, turns=turns)
     peak = replace(findings[0], speaker=MARKUP, reasons=(MARKUP,))
     path = tmp_path / "report.html"
     write_report(
