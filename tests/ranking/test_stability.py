@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import soundfile
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from scipy.signal import resample_poly
 
@@ -34,10 +34,13 @@ def assert_same_peaks(original, changed, shift=0.0):
         starts, peaks = [peak.start for peak in peaks_of(other, k=4)], peaks_of(one, k=4)
         for peak in peaks[:3]:
             if peak.score > peaks[3].score + NEAR_TIE:
-                assert np.abs(np.subtract(starts, peak.start + moved)).min() <= 2
+                # A passage that is longer than one window can be divided at more than one place.
+                long = sum(abs(each.start - peak.start) <= 12 for each in peaks) > 1
+                distance = np.abs(np.subtract(starts, peak.start + moved)).min()
+                assert distance <= (12 if long else 2)
 
 
-@settings(max_examples=6)
+@settings(max_examples=6, phases=[Phase.generate])  # shrinking would take minutes
 @given(decibels=st.floats(-30, 6), silence=st.floats(0, 40))
 def test_gain_and_leading_silence(paths, original, decibels, silence):
     sound = np.pad(samples_of(paths[0]) * 10 ** (decibels / 20), (round(silence * RATE), 0))
