@@ -1,4 +1,4 @@
-"""What should not matter moves no peak by more than 2 s. Only near-ties may change places."""
+"""What should not matter moves no peak by over 2 s, but for near-ties and within long passages."""
 
 import json
 from dataclasses import replace
